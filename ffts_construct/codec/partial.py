@@ -1,5 +1,6 @@
 """A context of which a dump holds only some words."""
 
+from copy import copy
 from typing import Any, TypeAlias
 
 from ffts_construct.codec.generate import codec
@@ -49,6 +50,12 @@ class PartialContext:
             None if self.missing >> (field.offset + index * field.bits) // 32 & 1 else item
             for index, item in enumerate(value)
         ]
+
+    def under(self, layout: Layout) -> "PartialContext":
+        """The same words, read with another layout."""
+        other = copy(self)
+        other.layout, other._record = layout, codec(layout).decode(self._data, 0)
+        return other
 
     @property
     def words(self) -> list[int | None]:

@@ -1,0 +1,1 @@
+"""Edges, memory accesses, rules, replay and diff: pure functions of a task."""

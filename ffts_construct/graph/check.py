@@ -1,0 +1,187 @@
+"""Runs the rules, and sees that one fault gives one finding."""
+
+from collections.abc import Collection
+from dataclasses import dataclass, field
+
+from ffts_construct.codec.buffers import MAX_CONTEXTS, Buffer, collector_paused
+from ffts_construct.codec.partial import known
+from ffts_construct.errors import InputError, NotDumpedError, did_you_mean, quoted
+from ffts_construct.graph.races import TooManyRanges
+from ffts_construct.graph.rules import RULES
+from ffts_construct.graph.rules.base import Fault, Finding, Rule, Severity
+from ffts_construct.graph.structure import Graph
+from ffts_construct.task.model import Task, as_task
+from ffts_construct.task.words import contexts, plural
+
+SEVERITIES: tuple[Severity, ...] = ("error", "warning", "info")
+
+_Found = list[tuple[Rule, Fault]]
+
+# Of two faults that could explain a stuck context, the one earlier here does.
+_CAUSES_FIRST = ("bad-ready-count", "list-overflow", "id-out-of-range", "cycle")
+_LOSE_EDGES = ("list-overflow", "id-out-of-range")
+
+
+@dataclass
+class Verdict:
+    """The findings, gravest first, and notes on what was assumed or skipped."""
+
+    findings: list[Finding] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+
+    @property
+    def errors(self) -> list[Finding]:
+        return [finding for finding in self.findings if finding.severity == "error"]
+
+    @property
+    def warnings(self) -> list[Finding]:
+        return [finding for finding in self.findings if finding.severity == "warning"]
+
+
+def check(task: Task | Buffer, *, ready: int | None = None, ignore: Collection[str] = ()) -> Verdict:
+    """Test a task against every rule but those named in `ignore`."""
+    for name in set(ignore) - RULES.keys():
+        raise InputError(f"no rule {quoted(name)}{did_you_mean(name, RULES)}", value=name)
+    task = as_task(task)
+    if len(task.ids) > MAX_CONTEXTS:  # no id can name the rest, so there is no graph to test
+        graph = Graph(Task(total=task.total, _ids=[]), ready)
+        notes = ["skipped every other rule, as the buffer is too long to be a task"]
+        rule = RULES["too-many-contexts"]
+        found = [(rule, fault) for fault in rule.test(graph) if rule.name not in ignore]
+        return Verdict([_finding(graph, *each, 0) for each in found], notes)
+    with collector_paused():
+        graph = Graph(task, ready)
+        notes = [ready_note(graph)] if graph.ready_assumed else []
+        found = _run_rules(graph, notes)
+        findings = [each for each in _without_cascades(graph, found) if each.rule not in ignore]
+    findings.sort(key=lambda finding: (SEVERITIES.index(finding.severity), finding.contexts))
+    return Verdict(findings, notes)
+
+
+def ready_note(graph: Graph) -> str:
+    return (
+        f"assumed a ready count of {graph.ready}, the leading contexts with count 0; "
+        "--ready or --sqe gives the real one"
+    )
+
+
+def _run_rules(graph: Graph, notes: list[str]) -> _Found:
+    found: _Found = []
+    skipped = [rule for rule in RULES.values() if rule.needs_all_edges and not graph.edges_known]
+    undecided: set[int] = set(graph.by_type.get(None, ()))
+    for rule in RULES.values():
+        if rule.types is not None:
+            found += _test_each(graph, rule, undecided)
+        elif rule not in skipped:
+            try:
+                found += [(rule, fault) for fault in rule.test(graph)]
+            except TooManyRanges:
+                notes.append(f"skipped {rule.name}: too many overlapping ranges to compare")
+    if skipped:
+        why = "; ".join(graph.task.missing()) or "a type code is unknown"
+        notes.append(
+            f"skipped {' and '.join(rule.name for rule in skipped)}, which need every edge, "
+            f"and tested counts, cycles and races on the known edges alone ({why})"
+        )
+    if undecided:
+        notes.append(f"skipped the rules that need the missing words of {contexts(sorted(undecided))}")
+    return found
+
+
+def _test_each(graph: Graph, rule: Rule, undecided: set[int]) -> _Found:
+    found, test, all_contexts = [], rule.test, graph.contexts
+    for id in graph.of_type(*rule.types or ()):
+        try:
+            for fault in test(all_contexts[id], id, graph):
+                fault.contexts = fault.contexts or [id]
+                found.append((rule, fault))
+        except NotDumpedError:
+            undecided.add(id)
+    return found
+
+
+def _without_cascades(graph: Graph, found: _Found) -> list[Finding]:
+    # An overflowing list overwrites the fields behind it, so their faults are its doing.
+    overwritten = {fault.contexts[0] for rule, fault in found if rule.name == "list-overflow"}
+    found = [
+        (rule, fault)
+        for rule, fault in found
+        if rule.types is None or rule.name == "list-overflow" or fault.contexts[0] not in overwritten
+    ]
+    found = _fold_lost_edges(graph, found)
+    found.sort(key=lambda each: _rank(each[0]))
+    causes = {id for rule, fault in found if rule.name != "unreachable" for id in fault.contexts}
+    unexplained = set(graph.never_fire)
+    findings = []
+    for rule, fault in found:
+        if rule.name != "unreachable" or not unexplained.isdisjoint(fault.stops):
+            stuck = _claim(graph, fault.stops, unexplained)
+            findings.append(_finding(graph, rule, fault, len(stuck - causes - set(fault.contexts))))
+    return findings
+
+
+def _rank(rule: Rule) -> int:
+    if rule.name in _CAUSES_FIRST:
+        return _CAUSES_FIRST.index(rule.name)
+    return len(_CAUSES_FIRST) + (rule.name == "unreachable")
+
+
+def _claim(graph: Graph, stops: list[int], unexplained: set[int]) -> set[int]:
+    """Takes from `unexplained` the contexts that are stuck at or behind `stops`."""
+    stuck, stack = set(), list(stops)
+    while stack:
+        if (id := stack.pop()) in unexplained:
+            unexplained.remove(id)
+            stuck.add(id)
+            stack += graph.forward[id]
+    return stuck
+
+
+def _fold_lost_edges(graph: Graph, found: _Found) -> _Found:
+    """An edge that is lost leaves its target a signal short. That is the same fault."""
+    losers = [fault for rule, fault in found if rule.name in _LOSE_EDGES]
+    if not losers:
+        return found
+    starved = [fault for rule, fault in found if rule.name == "count-above-in-degree"]
+    short = {f.contexts[0]: (graph.counts[f.contexts[0]] or 0) - graph.in_degree[f.contexts[0]] for f in starved}
+    unplaced = []  # one entry for each lost edge whose target is unknown
+    for fault in losers:
+        placed = [id for id in fault.stops if short.get(id)]
+        for id in placed:
+            short[id] -= 1
+        unplaced += [fault] * (_lost_edges(graph, fault) - len(placed))
+    wanting = [id for id, signals in short.items() for _ in range(signals)]
+    if len(wanting) <= len(unplaced):
+        for id, fault in zip(wanting, unplaced, strict=False):
+            fault.stops.append(id)
+            short[id] = 0
+    return [
+        (rule, fault)
+        for rule, fault in found
+        if rule.name != "count-above-in-degree" or short[fault.contexts[0]] > 0
+    ]
+
+
+def _lost_edges(graph: Graph, fault: Fault) -> int:
+    id = fault.contexts[0]
+    context = graph.contexts[id]
+    meant = sum(known(context, used.name) or 0 for _, used in context.layout.lists)
+    return meant - len(graph.successors[id])
+
+
+def _finding(graph: Graph, rule: Rule, fault: Fault, blocked: int) -> Finding:
+    severity = fault.severity or ("warning" if rule.plain_only and not graph.plain else rule.severity)
+    subject = f"{contexts(fault.contexts)}: " if fault.contexts else ""
+    message = f"{subject}{fault.text}; {fault.effect or rule.effect}"
+    if blocked:
+        message += f"; {plural(blocked, 'other context')} would be stuck as a result"
+    return Finding(
+        rule=rule.name,
+        severity=severity,
+        contexts=fault.contexts,
+        message=message,
+        fields=fault.fields.split(),
+        expected=fault.expected,
+        actual=fault.actual,
+        blocked=blocked,
+    )

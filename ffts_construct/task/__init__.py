@@ -1,0 +1,1 @@
+"""What an input yields, and what a context does, in words."""

@@ -1,0 +1,152 @@
+"""A task: the contexts that an input holds, and all else that it says about them."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import KW_ONLY, dataclass, field
+from functools import cached_property
+from typing import Literal, NamedTuple
+
+import msgspec
+
+from ffts_construct.codec.buffers import (
+    Buffer,
+    collector_paused,
+    encode,
+    iter_decode,
+    refuse_oversize,
+)
+from ffts_construct.codec.partial import WORDS, AnyContext, PartialContext
+from ffts_construct.codec.records import Sqe
+from ffts_construct.errors import NotDumpedError
+from ffts_construct.layout.contexts import CONTEXT_BYTES
+from ffts_construct.layout.table import COMMON, LAYOUTS
+from ffts_construct.task.failure import Failure
+from ffts_construct.task.words import plural, spans, spans_missing
+
+
+class Origin(msgspec.Struct, kw_only=True):
+    """Where a task was read. None is what the input does not say."""
+
+    source: str | None = None
+    line: int | None = None
+    time: str | None = None
+    forms: list[str] = []
+    """The log forms that it was printed in."""
+    side: Literal["host", "device"] | None = None
+    """Whether the values are the host's at launch or the device's after a failure."""
+    pid: int | None = None
+    stream_id: int | None = None
+    task_id: int | None = None
+
+
+class Launch(NamedTuple):
+    """The counts that a task was launched with. None of them can be read from its contexts."""
+
+    total: int | None = None
+    ready: int | None = None
+    preload: int | None = None
+
+
+class Hole(NamedTuple):
+    """The words that one context lacks, as a bit mask, and its layout should word 0 be one."""
+
+    words: int
+    layout: str = COMMON.name
+
+
+@dataclass
+class Task:
+    """`Task(buffer)` is a whole buffer. A task from a log may lack contexts, or words of them."""
+
+    _data: Buffer = field(default=b"", repr=False)
+    _: KW_ONLY
+    sqe: Sqe | None = None
+    total: int | None = None
+    """How many contexts the whole buffer has."""
+    number: int = 0
+    """Its place among the input's tasks, from 0."""
+    origin: Origin = field(default_factory=Origin)
+    failures: list[Failure] = field(default_factory=list)
+    warnings: list[str] = field(default_factory=list)
+    """What the reader had to work around."""
+    names: dict[int, str] = field(default_factory=dict, repr=False)
+    """The names that a builder or the text form gave to contexts."""
+    _ids: Sequence[int] | None = field(default=None, repr=False)
+    _holes: dict[int, Hole] = field(default_factory=dict, repr=False)
+    _logged: Launch = field(default=Launch(), repr=False)
+
+    def __post_init__(self) -> None:
+        refuse_oversize(len(self._data))
+        self._data = bytes(self._data)
+        if self._ids is None:
+            self.total = len(self._data) // CONTEXT_BYTES
+
+    @property
+    def ids(self) -> Sequence[int]:
+        """The ids of the contexts that the input holds, in order."""
+        return range(self.total or 0) if self._ids is None else self._ids
+
+    @cached_property
+    def contexts(self) -> dict[int, AnyContext]:
+        """Records by id, and a `PartialContext` where words are missing. Changes to them last."""
+        with collector_paused():
+            return dict(self.items())
+
+    def items(self) -> Iterator[tuple[int, AnyContext]]:
+        """The items of `contexts`, decoded one at a time and not kept."""
+        if "contexts" in vars(self):
+            return iter(self.contexts.items())
+        data = memoryview(self._data)[: len(self.ids) * CONTEXT_BYTES]
+        pairs = zip(self.ids, iter_decode(data), strict=True)
+        return (self._with_holes(*pair) for pair in pairs) if self._holes else pairs
+
+    @property
+    def launch(self) -> Launch:
+        """From the SQE where there is one, else from the log."""
+        if sqe := self.sqe:
+            return Launch(sqe.total_context_num, sqe.ready_context_num, sqe.preload_context_num)
+        return self._logged
+
+    @property
+    def ready(self) -> int | None:
+        return self.launch.ready
+
+    @property
+    def stray_bytes(self) -> int:
+        """How many bytes follow the last whole context."""
+        return len(self._data) % CONTEXT_BYTES
+
+    @property
+    def is_whole(self) -> bool:
+        return not self._holes and len(self.ids) == self.total
+
+    def missing(self) -> list[str]:
+        """What keeps it from being whole, in words."""
+        gaps = []
+        if self.total is None:
+            gaps.append("the number of contexts is unknown")
+        if absent := spans_missing(self.ids, self.total):
+            gaps.append(f"not dumped: {absent}")
+        for id, hole in list(self._holes.items())[:8]:
+            words = [j for j in range(WORDS) if hole.words >> j & 1]
+            gaps.append(f"context {id} lacks word{'s' * (len(words) > 1)} {spans(words)}")
+        if len(self._holes) > 8:
+            gaps.append(f"words are missing in {plural(len(self._holes) - 8, 'more context')}")
+        return gaps
+
+    def to_bytes(self) -> bytes:
+        """The buffer. A task with holes has none: unknown words are not zeros."""
+        if not self.is_whole:
+            message = f"task {self.number} is not whole ({'; '.join(self.missing())})"
+            raise NotDumpedError(message, source=self.origin.source, line=self.origin.line)
+        if "contexts" in vars(self):
+            return encode(self.contexts.values())
+        return bytes(self._data[: len(self.ids) * CONTEXT_BYTES])
+
+    def _with_holes(self, id: int, record: AnyContext) -> tuple[int, AnyContext]:
+        if hole := self._holes.get(id):
+            return id, PartialContext(encode([record]), hole.words, LAYOUTS[hole.layout])
+        return id, record
+
+
+def as_task(task: Task | Buffer) -> Task:
+    return task if isinstance(task, Task) else Task(task)

@@ -1,0 +1,56 @@
+"""Numbers, sizes and ids as a sentence has them. An unknown value is a question mark."""
+
+from collections.abc import Iterable, Sequence
+
+_UNITS = ((40, "TiB"), (30, "GiB"), (20, "MiB"), (10, "KiB"))
+_MOST_SPANS = 12
+
+
+def number(value: int | None) -> str:
+    return "?" if value is None else str(value)
+
+
+def address(value: int | None) -> str:
+    return "?" if value is None else hex(value)
+
+
+def size(value: int | None) -> str:
+    """An exact size, in the largest unit that divides it."""
+    for shift, unit in _UNITS:
+        if value and value % (1 << shift) == 0:
+            return f"{value >> shift} {unit}"
+    return f"{number(value)} B"
+
+
+def plural(count: int | None, noun: str) -> str:
+    return f"{number(count)} {noun}{'s' * (count != 1)}"
+
+
+def spans(ids: Iterable[int]) -> str:
+    """`0-3, 7` for 0, 1, 2, 3, 7. The order stays, and a long list is cut."""
+    runs: list[list[int]] = []
+    for id in ids:
+        if runs and runs[-1][1] == id - 1:
+            runs[-1][1] = id
+        else:
+            runs.append([id, id])
+    return _join(runs)
+
+
+def contexts(ids: Sequence[int]) -> str:
+    return f"context{'s' * (len(ids) != 1)} {spans(ids)}"
+
+
+def spans_missing(ids: Sequence[int], total: int | None) -> str:
+    """The gaps in sorted ids, up to `total`, without counting through them."""
+    edges = [-1, *ids] if total is None else [-1, *ids, total]
+    return _join([[a + 1, b - 1] for a, b in zip(edges, edges[1:], strict=False) if b > a + 1])
+
+
+def _join(runs: list[list[int]]) -> str:
+    shown = (
+        str(first) if first == last else f"{first}{', ' if last == first + 1 else '-'}{last}"
+        for first, last in runs[:_MOST_SPANS]
+    )
+    more = sum(last - first + 1 for first, last in runs[_MOST_SPANS:])
+    return ", ".join(shown) + (f" and {more} more" if more else "")
