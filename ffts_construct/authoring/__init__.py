@@ -1,0 +1,1 @@
+"""Ways to write a task: the builder, strided views and the text form."""
