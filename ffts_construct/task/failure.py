@@ -40,6 +40,8 @@ class Failure(msgspec.Struct, kw_only=True):
     thread_id: int | None = None
     tasks: list[int] = []
     """The numbers of the tasks that hold its contexts."""
+    launch_is_guess: bool = False
+    """Whether the launch among them was matched by content, its form having no ids."""
 
     kernel_name: str | None = None
     tiling_key: int | None = None
@@ -54,7 +56,12 @@ class Failure(msgspec.Struct, kw_only=True):
     """The words of the argument block, by slot."""
     argument_count: int | None = None
     tensors: list[Tensor] = []
+    tiling_data: list[int] = []
+    """The tiling bytes, where GE printed them apart from the arguments."""
 
+    copy_source: int | None = None
+    copy_destination: int | None = None
+    copy_length: int | None = None
     sdma_channel: int | None = None
     sdma_status: int | None = None
 

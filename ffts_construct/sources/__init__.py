@@ -1,0 +1,1 @@
+"""Files to tasks: raw buffers, hex dumps, logs, JSON Lines, the text form, profiles."""

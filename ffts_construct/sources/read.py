@@ -1,0 +1,135 @@
+"""Reads any inputs, told apart by content, as one numbered series of tasks."""
+
+import os
+from collections.abc import Callable, Collection, Iterator
+from dataclasses import replace
+from functools import partial
+from typing import TYPE_CHECKING
+
+from ffts_construct.codec.buffers import decode_as
+from ffts_construct.codec.records import Sqe
+from ffts_construct.errors import FftsError, InputError, quoted
+from ffts_construct.sources.batch import Result, read_batch, read_batch_whole
+from ffts_construct.sources.discover import FORMATS, Batch, Format, discover
+from ffts_construct.sources.files import StrPath
+from ffts_construct.sources.hexdump import ByteOrder
+from ffts_construct.sources.selection import Selection
+from ffts_construct.task.failure import Failure
+from ffts_construct.task.model import Task
+
+if TYPE_CHECKING:
+    from concurrent.futures import Executor
+
+
+class Reading:
+    """An iterator over the selected tasks. Its attributes fill as it goes."""
+
+    def __init__(self, results: Callable[["Reading"], Iterator[Result]], selection: Selection) -> None:
+        self.task_count = 0
+        """How many tasks there were, selected or not."""
+        self.failures: list[Failure] = []
+        """Those with the selected ids, whether or not the log has their contexts."""
+        self.warnings: list[str] = []
+        """About files. Each task has its own as well."""
+        self._tasks = self._number(results(self), selection)
+
+    def __iter__(self) -> Iterator[Task]:
+        return self
+
+    def __next__(self) -> Task:
+        return next(self._tasks)
+
+    def _number(self, results: Iterator[Result], selection: Selection) -> Iterator[Task]:
+        problems: list[FftsError] = []
+        usable = False
+        for result in results:
+            first = self.task_count
+            self.task_count += result.task_count
+            for failure in result.failures:
+                failure.tasks = [first + number for number in failure.tasks]
+            self.failures += filter(selection.wants_ids, result.failures)
+            self.warnings += [*result.warnings, *map(str, result.problems)]
+            problems += result.problems
+            usable |= not result.problems or bool(result.task_count or result.failures)
+            for task in result.tasks:
+                task.number += first
+                yield task
+        if problems and not usable:
+            self.warnings.remove(str(problems[0]))
+            raise problems[0]
+
+
+def read(
+    *paths: StrPath,
+    format: Format | None = None,
+    byte_order: ByteOrder | None = None,
+    numbers: Collection[int] | None = None,
+    pid: int | None = None,
+    stream_id: int | None = None,
+    task_id: int | None = None,
+    failed: bool = False,
+    executor: "Executor | None" = None,
+    progress: Callable[[int, int], object] | None = None,
+) -> Reading:
+    """The tasks in files, directories or `-`, whatever their form.
+
+    An input that cannot be read is a warning, or an `InputError` if no other can. With an
+    `executor`, each process's logs are scanned in a worker; the result is the same.
+    `progress(done, total)` is told of the bytes scanned.
+    """
+    if format not in (None, *FORMATS):
+        raise InputError(f"format is {quoted(format)}, not one of {', '.join(FORMATS)}")
+    selection = Selection(None if numbers is None else frozenset(numbers), pid, stream_id, task_id, failed)
+    problems: list[FftsError] = []
+    batches = discover(paths, format, problems)
+    done, total = 0, sum(batch.size for batch in batches)
+
+    def advance(size: int) -> None:
+        nonlocal done
+        done += size
+        if progress:
+            progress(done, total)
+
+    def results(reading: Reading) -> Iterator[Result]:
+        if problems:
+            yield Result(problems=problems)
+        remote = _start(executor, batches, selection, byte_order)
+        for batch in batches:
+            wanted = selection.after(reading.task_count)
+            if executor and _can_travel(batch):
+                result = next(remote)
+                advance(batch.size)
+                # A worker cannot know its tasks' numbers, so it only counts when those select.
+                if not any(number < result.task_count for number in wanted.numbers or ()):
+                    yield result
+                    continue
+            yield read_batch(batch, wanted, byte_order, advance)
+
+    return Reading(results, selection)
+
+
+def read_sqe(path: StrPath, byte_order: ByteOrder | None = None) -> Sqe:
+    """A launch record: 64 bytes, raw or as a hex dump."""
+    tasks = list(read(path, byte_order=byte_order))
+    if len(tasks) == 1 and tasks[0].sqe:
+        return tasks[0].sqe
+    if len(tasks) != 1 or len(tasks[0]._data) != Sqe.layout.size:
+        raise InputError(f"this is no SQE, which has {Sqe.layout.size} bytes", source=os.fspath(path))
+    return decode_as(Sqe, tasks[0]._data)
+
+
+def _can_travel(batch: Batch) -> bool:
+    return batch.format == "log" and all(source.size is not None for source in batch.sources)
+
+
+def _start(
+    executor: "Executor | None", batches: list[Batch], selection: Selection, byte_order: ByteOrder | None
+) -> Iterator[Result]:
+    if executor is None:
+        return iter(())
+    from ffts_construct.sources.workers import in_order  # multiprocessing is slow to load
+
+    if selection.numbers is not None:
+        selection = replace(selection, numbers=frozenset())
+    task = partial(read_batch_whole, selection=selection, byte_order=byte_order)
+    return in_order(executor, task, list(filter(_can_travel, batches)))
