@@ -26,7 +26,9 @@ MAX_ERRORS = 100
 VERSION_LINE = re.compile(r"ffts\s+(\d{1,9})$", re.IGNORECASE)
 HEAD = re.compile(r"(?:([\w.]+)\s*:\s*)?(\w+)(?![^\s-])(?!\s*=)")
 """`name: TYPE`. A line that does not start so continues the context above."""
-_SETTING = re.compile(r"\s*(?:(\w+)\s*=|->)\s*((?:[\w.]|-(?!>))+(?:\s*,\s*(?:[\w.]|-(?!>))+)*)|\s*(\S+)")
+_SETTING = re.compile(
+    r"\s*(?:(\w+)\s*=|->)\s*((?:[\w.]|-(?!>))+(?:\s*,\s*(?:[\w.]|-(?!>))+)*)|\s*(\S+)"
+)
 
 
 def holds_ids(layout: Layout, field: Field) -> bool:
@@ -82,7 +84,9 @@ class _Assembly:
             return self.sqe
         id = len(self.drafts)
         if id * CONTEXT_BYTES >= MAX_BUFFER_BYTES:
-            raise TextFormError([InputError(f"more than {id} contexts", source=self.source, line=line)])
+            raise TextFormError(
+                [InputError(f"more than {id} contexts", source=self.source, line=line)]
+            )
         self.drafts.append(Draft(COMMON))  # holds the id, should the type be wrong
         self.lines.append(line)
         if name in self.ids:
@@ -92,7 +96,9 @@ class _Assembly:
             self.ids[name] = id
         elif name and name.lstrip("0") != str(id).lstrip("0"):
             where = place(self.source, line)
-            self.warnings.append(f"{where}: this is context {id}, not {quoted(name)}: ids go by position")
+            self.warnings.append(
+                f"{where}: this is context {id}, not {quoted(name)}: ids go by position"
+            )
         if type != UNKNOWN:
             self.drafts[-1] = Draft.of_type(find_type(type))
         return self.drafts[-1]
@@ -163,7 +169,9 @@ def assemble(text: str | Iterable[str], *, source: str | None = None) -> Task:
         if assembly.errors:
             raise TextFormError(sorted(assembly.errors, key=lambda error: error.line or 0))
         if not assembly.versioned:
-            assembly.warnings.append(f"{source or 'the text'} has no version line: add 'ffts {VERSION}'")
+            assembly.warnings.append(
+                f"{source or 'the text'} has no version line: add 'ffts {VERSION}'"
+            )
         records = [draft.record for draft in assembly.drafts]
         return Task(
             encode(records),

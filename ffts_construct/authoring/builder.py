@@ -104,13 +104,20 @@ class Builder:
         self._slot: Node | None = None
 
     def add(
-        self, context: int | str | Record, *, name: str | None = None, after: After = (), **fields: Any
+        self,
+        context: int | str | Record,
+        *,
+        name: str | None = None,
+        after: After = (),
+        **fields: Any,
     ) -> Handle:
         """Add a context of a type, or one like a record, whose non-default fields count as set."""
         if isinstance(context, Record):
             stored = context.layout.fields.values()
             fields = {
-                f.name: getattr(context, f.name) for f in stored if getattr(context, f.name) != initial(f)
+                f.name: getattr(context, f.name)
+                for f in stored
+                if getattr(context, f.name) != initial(f)
             } | fields
             context = context.context_type
         code = find_type(context) if isinstance(context, str) else checked(_TYPE, context)
@@ -199,7 +206,9 @@ class Builder:
     def condition(self, left: int, comparison: int | str, right: int, **fields: Any) -> Switch:
         """Compare the int32 values at two addresses."""
         loads = {"load_address0_base": left, "ld0_en": 1, "load_address1_base": right, "ld1_en": 1}
-        handle = self.add(ContextType.COND_SWITCH, **_LOAD | loads | {"condition": comparison} | fields)
+        handle = self.add(
+            ContextType.COND_SWITCH, **_LOAD | loads | {"condition": comparison} | fields
+        )
         return self._branch(handle, ["true_successor_list", "false_successor_list"])
 
     def case(self, selector: int, branches: int, **fields: Any) -> Switch:
@@ -268,7 +277,9 @@ class Builder:
             self._slot = None
         fetched = {each for node in members for each in node.lists.get("src_slot", ())}
         members = [node for node in members if node not in fetched]
-        named = {t for n in members for targets in (n.successors, *n.lists.values()) for t in targets}
+        named = {
+            t for n in members for targets in (n.successors, *n.lists.values()) for t in targets
+        }
         start.successors = {node: None for node in members if node not in named} or {end: None}
         for node in members:
             if not node.successors and node.draft.record.context_type not in SWITCHES:

@@ -51,7 +51,9 @@ class Draft:
     def link(self, name: str, ids: list[int]) -> None:
         """Fill a list of ids, unless the author did."""
         if name not in self.explicit:
-            setattr(self.record, name, ids + [0] * (self.record.layout.fields[name].count - len(ids)))
+            setattr(
+                self.record, name, ids + [0] * (self.record.layout.fields[name].count - len(ids))
+            )
             self.lengths[name] = len(ids)
 
     def fill(self, derived: Derived) -> None:

@@ -59,9 +59,13 @@ def _settings(
         if name == "context_type":
             yield from [f"{name}={value:#06x}"] * (layout is COMMON)
         elif field.count > 1 and holds_ids(layout, field):
-            ids = ", ".join(names[id] if id < len(names) else str(id) for id in value[: lengths[name]])
+            ids = ", ".join(
+                names[id] if id < len(names) else str(id) for id in value[: lengths[name]]
+            )
             yield from [f"-> {ids}" if name == "successor_list" else f"{name}={ids}"] * bool(ids)
-        elif "tail_" in name and getattr(record, f"tail_{stem}") != getattr(record, f"non_tail_{stem}"):
+        elif "tail_" in name and getattr(record, f"tail_{stem}") != getattr(
+            record, f"non_tail_{stem}"
+        ):
             yield _setting(name, field, value)
         elif value == derived.get(name, initial(field)) or name.startswith("tail_"):
             continue

@@ -109,7 +109,9 @@ def _regions(start: int, length: int, axes: list[_Axis]) -> Iterator[tuple[int, 
         yield from _regions(start, length, others + split[: 1 + (groups > 1)])
         if rest:
             skipped = groups * _MAX_COUNT * long.stride
-            yield from _regions(start + skipped, length, others + [_Axis(long.stride, rest)] * (rest > 1))
+            yield from _regions(
+                start + skipped, length, others + [_Axis(long.stride, rest)] * (rest > 1)
+            )
         return
     for level in levels:
         others.remove(level)
@@ -129,5 +131,7 @@ def _context(code: int, start: int, length: int, levels: list[_Axis]) -> Data:
         "num_outter": outer.size,
         "stride_outter": outer.stride,
     }
-    both = {f"{which}_{name}": value for which in ("non_tail", "tail") for name, value in region.items()}
+    both = {
+        f"{which}_{name}": value for which in ("non_tail", "tail") for name, value in region.items()
+    }
     return Data(context_type=code, address_base=start, **both)

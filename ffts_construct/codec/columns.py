@@ -90,7 +90,9 @@ def _checked_column(field: Field, ids: Column, values: Any) -> Column:
     shape = (len(ids),) if field.count == 1 else (len(ids), field.count)
     if column.dtype.kind not in "iu" or column.shape not in (shape, ()):
         found = f"{column.dtype} of shape {column.shape}"
-        raise FieldError(f"{field.name} is {found}, not integers of shape {shape}", field=field.name)
+        raise FieldError(
+            f"{field.name} is {found}, not integers of shape {shape}", field=field.name
+        )
     column = np.broadcast_to(column, shape)
     if column.size and not 0 <= int(column.min()) <= int(column.max()) <= field.maximum:
         for id, value in zip(ids.tolist(), column.tolist(), strict=True):

@@ -47,7 +47,8 @@ class Fields(msgspec.Struct, metaclass=_CheckedConstructor, gc=False):
         shown = (
             f"{field.name}={_literal(field, value)}"
             for field in self.layout.whole_fields
-            if (value := getattr(self, field.name)) != initial(field) or field.name == "context_type"
+            if (value := getattr(self, field.name)) != initial(field)
+            or field.name == "context_type"
         )
         return f"{type(self).__name__}({', '.join(shown)})"
 
@@ -134,7 +135,9 @@ def _view(view: View) -> property:
     shift, mask = view.offset - view.low.offset, view.maximum
 
     def insert(record: Fields, value: int) -> None:
-        setattr(record, view.low.name, low(record) & ~(mask << shift) | checked(view, value) << shift)
+        setattr(
+            record, view.low.name, low(record) & ~(mask << shift) | checked(view, value) << shift
+        )
 
     return property(lambda record: low(record) >> shift & mask, insert)
 

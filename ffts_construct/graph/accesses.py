@@ -112,7 +112,9 @@ def accesses_of(context: AnyContext, threads: range | None = None) -> list[Acces
 
 def _spread(access: Access, offset: int, threads: range) -> Access:
     repeat = ((len(threads), offset * threads.step),) if len(threads) > 1 else ()
-    return access._replace(start=access.start + offset * threads[0], repeats=repeat + access.repeats)
+    return access._replace(
+        start=access.start + offset * threads[0], repeats=repeat + access.repeats
+    )
 
 
 def _sdma(context: AnyContext, which: str) -> Iterator[_Moving]:

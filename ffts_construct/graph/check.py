@@ -38,7 +38,9 @@ class Verdict:
         return [finding for finding in self.findings if finding.severity == "warning"]
 
 
-def check(task: Task | Buffer, *, ready: int | None = None, ignore: Collection[str] = ()) -> Verdict:
+def check(
+    task: Task | Buffer, *, ready: int | None = None, ignore: Collection[str] = ()
+) -> Verdict:
     """Test a task against every rule but those named in `ignore`."""
     for name in set(ignore) - RULES.keys():
         raise InputError(f"no rule {quoted(name)}{did_you_mean(name, RULES)}", value=name)
@@ -84,7 +86,9 @@ def _run_rules(graph: Graph, notes: list[str]) -> _Found:
             f"and tested counts, cycles and races on the known edges alone ({why})"
         )
     if undecided:
-        notes.append(f"skipped the rules that need the missing words of {contexts(sorted(undecided))}")
+        notes.append(
+            f"skipped the rules that need the missing words of {contexts(sorted(undecided))}"
+        )
     return found
 
 
@@ -106,7 +110,9 @@ def _without_cascades(graph: Graph, found: _Found) -> list[Finding]:
     found = [
         (rule, fault)
         for rule, fault in found
-        if rule.types is None or rule.name == "list-overflow" or fault.contexts[0] not in overwritten
+        if rule.types is None
+        or rule.name == "list-overflow"
+        or fault.contexts[0] not in overwritten
     ]
     found = _fold_lost_edges(graph, found)
     found.sort(key=lambda each: _rank(each[0]))
@@ -143,7 +149,10 @@ def _fold_lost_edges(graph: Graph, found: _Found) -> _Found:
     if not losers:
         return found
     starved = [fault for rule, fault in found if rule.name == "count-above-in-degree"]
-    short = {f.contexts[0]: (graph.counts[f.contexts[0]] or 0) - graph.in_degree[f.contexts[0]] for f in starved}
+    short = {
+        f.contexts[0]: (graph.counts[f.contexts[0]] or 0) - graph.in_degree[f.contexts[0]]
+        for f in starved
+    }
     unplaced = []  # one entry for each lost edge whose target is unknown
     for fault in losers:
         placed = [id for id in fault.stops if short.get(id)]
@@ -170,7 +179,9 @@ def _lost_edges(graph: Graph, fault: Fault) -> int:
 
 
 def _finding(graph: Graph, rule: Rule, fault: Fault, blocked: int) -> Finding:
-    severity = fault.severity or ("warning" if rule.plain_only and not graph.plain else rule.severity)
+    severity = fault.severity or (
+        "warning" if rule.plain_only and not graph.plain else rule.severity
+    )
     subject = f"{contexts(fault.contexts)}: " if fault.contexts else ""
     message = f"{subject}{fault.text}; {fault.effect or rule.effect}"
     if blocked:

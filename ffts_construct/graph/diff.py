@@ -42,7 +42,9 @@ def diff(a: Task | Buffer, b: Task | Buffer) -> Comparison:
         ours, theirs = a.contexts.get(id), b.contexts.get(id)
         if ours is not None and theirs is not None:
             result.differences += context_differences(id, ours, theirs)
-            partial += [id] * (isinstance(ours, PartialContext) or isinstance(theirs, PartialContext))
+            partial += [id] * (
+                isinstance(ours, PartialContext) or isinstance(theirs, PartialContext)
+            )
         elif (total := (a if ours is None else b).total) is not None and id >= total:
             names = [each and (each.type_name or "?") for each in (ours, theirs)]
             result.differences.append(Difference(id, "context", *names))
@@ -77,7 +79,9 @@ def _fields(id: int | None, layout: Layout, a: Any, b: Any) -> Iterator[Differen
         if each.count == 1:
             pairs = {each.name: (ours, theirs)}
         else:
-            pairs = {f"{each.name}[{i}]": pair for i, pair in enumerate(zip(ours, theirs, strict=True))}
+            pairs = {
+                f"{each.name}[{i}]": pair for i, pair in enumerate(zip(ours, theirs, strict=True))
+            }
         for name, (x, y) in pairs.items():
             if x != y and x is not None and y is not None:
                 yield Difference(id, name, x, y)

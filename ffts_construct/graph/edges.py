@@ -41,7 +41,9 @@ def edges_from(id: int, context: AnyContext) -> Iterator[Edge]:
         is_case = context.context_type == ContextType.CASE_SWITCH
         for slots, used in context.layout.lists:
             kind = "case" if is_case else _KINDS[slots.name]
-            for slot, target in enumerate(known(context, slots.name)[: getattr(context, used.name)]):
+            for slot, target in enumerate(
+                known(context, slots.name)[: getattr(context, used.name)]
+            ):
                 if target is not None:
                     yield Edge(id, target, kind, slots.name, slot)
         for slot, target in prefetches(context):

@@ -1,12 +1,11 @@
 """Callbacks that watch a replay."""
 
 from collections.abc import Callable, Collection, Sequence
-from contextlib import suppress
 from functools import partial
-from typing import Any, Literal, NamedTuple
+from typing import Literal, NamedTuple
 
 from ffts_construct.codec.partial import AnyContext, known
-from ffts_construct.errors import FieldError, InputError, NotDumpedError, quoted
+from ffts_construct.errors import InputError, NotDumpedError, quoted
 from ffts_construct.graph.accesses import Access, accesses_of
 from ffts_construct.layout.enums import DATA, KERNELS, MIX_KERNELS, ContextType
 from ffts_construct.layout.table import find_type, layout_of
@@ -69,12 +68,16 @@ def bind(probes: Sequence[Probe]) -> Callable[[AnyContext, int, int | None], Non
             raise InputError(f"cores is {quoted(probe.cores)}, neither 'cube' nor 'vector'")
         for each in [probe.types] if isinstance(probe.types, int | str) else probe.types:
             code = find_type(each) if isinstance(each, str) else each
-            names = [n if n in _OF_THE_FIRING else layout_of(code).find(n).name for n in probe.fields]
+            names = [
+                n if n in _OF_THE_FIRING else layout_of(code).find(n).name for n in probe.fields
+            ]
             by_type.setdefault(code, []).append(probe._replace(fields=names))
     return partial(_observe, by_type)
 
 
-def _observe(by_type: dict[int, list[Probe]], context: AnyContext, id: int, thread: int | None) -> None:
+def _observe(
+    by_type: dict[int, list[Probe]], context: AnyContext, id: int, thread: int | None
+) -> None:
     for probe in by_type.get(known(context, "context_type"), ()):
         event = _Event(context, id, thread, probe.cores)
         try:

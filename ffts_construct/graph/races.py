@@ -75,7 +75,10 @@ def races(graph: Graph, accesses: dict[int, list[Access]], excluded: set[int]) -
 def _mode(graph: Graph, id: int, access: Access) -> int:
     if access.kind == "reduce":
         return int(graph.contexts[id].opcode)
-    if graph.types[id] in WRITE_VALUES and known(graph.contexts[id], "reserved_92") == DOORBELL_MARK:
+    if (
+        graph.types[id] in WRITE_VALUES
+        and known(graph.contexts[id], "reserved_92") == DOORBELL_MARK
+    ):
         return _DOORBELL
     return _WRITE if access.kind == "write" else _READ
 
@@ -188,7 +191,9 @@ class _Search:
                 if target not in done:
                     before[target] = before[target] | ancestors if target in before else ancestors
                     if not graph.plain:
-                        passed = guard | {id: _branch_bits(graph, id, target)} if is_switch else guard
+                        passed = (
+                            guard | {id: _branch_bits(graph, id, target)} if is_switch else guard
+                        )
                         guards[target] = self._join(target, guards.get(target), passed)
 
     def _join(self, id: int, ours: Guards | None, theirs: Guards) -> Guards:

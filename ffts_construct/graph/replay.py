@@ -189,7 +189,9 @@ class _Model:
         groups = {
             "held": [p for p in predecessors if p in self.held and p in self.fired],
             "never ran": [p for p in predecessors if p not in self.fired],
-            "took another branch": [p for p in predecessors if p in self.branches and p in self.fired],
+            "took another branch": [
+                p for p in predecessors if p in self.branches and p in self.fired
+            ],
         }
         causes = [f"{spans(ids)} {what}" for what, ids in groups.items() if ids]
         if result.limit_reached:

@@ -40,7 +40,7 @@ def schedule(task: Task | Buffer, run: Run) -> Schedule:
     contradictions = []
     for id in depth_first_order(graph.forward, [*graph.starts, *graph.contexts]):
         timing, before = timings.get(id), latest.get(id)
-        totals[id] = longest.get(id, (Decimal(0), None))[0] + (timing and timing.duration or 0)
+        totals[id] = longest.get(id, (Decimal(0), None))[0] + ((timing and timing.duration) or 0)
         if timing and timing.start is not None and before:
             if before[0] - timing.start > _rounding(timings[before[1]], timing):
                 contradictions.append(Contradiction(before[1], id, before[0] - timing.start))
@@ -59,7 +59,9 @@ def schedule(task: Task | Buffer, run: Run) -> Schedule:
         path.append(step)
         step = longest.get(step, (0, None))[1]
     duration = totals[path[0]] if path else Decimal(0)
-    return Schedule(timings, path[::-1], duration, contradictions, sorted(run.keys() - timings.keys()))
+    return Schedule(
+        timings, path[::-1], duration, contradictions, sorted(run.keys() - timings.keys())
+    )
 
 
 def _rounding(*timings: Timing) -> Decimal:

@@ -56,9 +56,7 @@ THREAD = ("thread_id" / u16, "thread_dim" / Default(u16, 1))
 BLOCK_DIMS = ("non_tail_blockdim" / u16, "tail_blockdim" / u16)
 
 QOS = (
-    Bits(
-        "pmg" / bits(2), "ns" / bits(1), "part_id" / bits(8), RESERVED / bits(1), "qos" / bits(4)
-    ),
+    Bits("pmg" / bits(2), "ns" / bits(1), "part_id" / bits(8), RESERVED / bits(1), "qos" / bits(4)),
 )
 
 PREFETCH_BITMAPS = (

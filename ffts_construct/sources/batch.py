@@ -31,7 +31,10 @@ class Result:
 
 
 def read_batch(
-    batch: Batch, selection: Selection, byte_order: ByteOrder | None, progress: Progress | None = None
+    batch: Batch,
+    selection: Selection,
+    byte_order: ByteOrder | None,
+    progress: Progress | None = None,
 ) -> Result:
     result = Result()
     if batch.format == "log":
@@ -74,7 +77,9 @@ def _read_file(source: Source, format: Format, byte_order: ByteOrder | None) -> 
     if format == "jsonl":
         return list(read_jsonl(source.lines(), source.name))
     if format == "asm":
-        from ffts_construct.authoring.assemble import assemble  # few runs need it, and it is slow to load
+        from ffts_construct.authoring.assemble import (
+            assemble,  # few runs need it, and it is slow to load
+        )
 
         return [assemble(source.lines(), source=source.name)]
     if format == "hex":

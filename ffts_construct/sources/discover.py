@@ -48,7 +48,9 @@ class _Found:
     pid: str | None = field(default=None)
 
 
-def discover(paths: Iterable[StrPath], format: Format | None, problems: list[FftsError]) -> list[Batch]:
+def discover(
+    paths: Iterable[StrPath], format: Format | None, problems: list[FftsError]
+) -> list[Batch]:
     found: list[_Found] = []
     for path in map(os.fspath, paths):
         if path != STDIN and not os.path.exists(path):
@@ -78,7 +80,10 @@ def _in_directory(top: str, format: Format | None, problems: list[FftsError]) ->
     """A tree's logs. Only a tree without any gives its buffers: a log tree has other binaries."""
     paths = []
     for directory, subdirectories, names in os.walk(
-        top, onerror=lambda error: problems.append(InputError(error.strerror or "", source=error.filename))
+        top,
+        onerror=lambda error: problems.append(
+            InputError(error.strerror or "", source=error.filename)
+        ),
     ):
         subdirectories.sort()
         paths += filter(os.path.isfile, (os.path.join(directory, name) for name in sorted(names)))
@@ -122,9 +127,11 @@ def _sniff(head: bytes, text: str) -> Format | None:
         return "log"
     controls = len(utf8) - len(utf8.translate(None, _CONTROL))
     has_mark = head[:2] in (b"\xff\xfe", b"\xfe\xff")  # which two bytes of a buffer can be too
-    if controls * CONTEXT_BYTES >= len(head) or ("\n" not in text and ("\ufffd" in text or has_mark) and "{" not in text[:1]):
+    if controls * CONTEXT_BYTES >= len(head) or (
+        "\n" not in text and ("\ufffd" in text or has_mark) and "{" not in text[:1]
+    ):
         return "raw"
-    if re.match(r'\s*(\{|\[\s*\{)', text):
+    if re.match(r"\s*(\{|\[\s*\{)", text):
         return "jsonl"
     if re.search(_TEXT_FORM, text):
         return "asm"
@@ -137,4 +144,6 @@ def _hides_a_log(source: Source, head: bytes, thorough: bool) -> bool:
         return bool(_LOG_NAME.search(source.name))
     if (source.size or 0) > MAX_BUFFER_BYTES:
         return bool(_LOG_NAME.search(source.name))
-    return has_log_lines(source.peek(MAX_BUFFER_BYTES + 1)) if head.count(0) * 2 > len(head) else False
+    return (
+        has_log_lines(source.peek(MAX_BUFFER_BYTES + 1)) if head.count(0) * 2 > len(head) else False
+    )

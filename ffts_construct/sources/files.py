@@ -81,10 +81,17 @@ class Source:
         except (EOFError, zlib.error, gzip.BadGzipFile) as error:
             self.warnings = [f"{self.name}: read up to where the gzip data breaks off ({error})"]
         except OSError as error:
-            raise InputError(f"cannot be read: {error.strerror or error}", source=self.name) from None
+            raise InputError(
+                f"cannot be read: {error.strerror or error}", source=self.name
+            ) from None
 
     def text(self, progress: Progress | None = None) -> Iterator[str]:
         return decode_text(self.chunks(progress))
+
+    def whole_text(self, limit: int) -> str:
+        if len(data := self.peek(limit + 1)) > limit:
+            raise InputError(f"it is over the limit of {limit >> 10} KiB", source=self.name)
+        return "".join(decode_text([data]))
 
     def lines(self) -> Iterator[str]:
         pending: list[str] = []

@@ -40,7 +40,9 @@ class _Row(NamedTuple):
 def dialect_of(lines: list[str]) -> str | None:
     """The dialect that most of these lines are in. A title, a prompt or a fence may be among them."""
     lines = [text for line in lines[:_SAMPLE] if (text := line.strip()) not in ("", "*")]
-    counts = {name: sum(bool(row.fullmatch(line[:4096])) for line in lines) for name, row in _ROWS.items()}
+    counts = {
+        name: sum(bool(row.fullmatch(line[:4096])) for line in lines) for name, row in _ROWS.items()
+    }
     best = max(counts, key=lambda name: counts[name])
     return best if counts[best] and 3 * counts[best] >= len(lines) else None
 
@@ -130,9 +132,13 @@ def _join(rows: Iterable[_Row], radix: int, width: int | None) -> bytes:
                     data += last * (gap // len(last))
                 elif gap:
                     expected = format(base + len(data), {8: "o", 10: "d", 16: "x"}[radix])
-                    raise InputError(f"the offset is {row.offset}, not {expected}: a line is lost or cut")
+                    raise InputError(
+                        f"the offset is {row.offset}, not {expected}: a line is lost or cut"
+                    )
             elif row.follows_star:
-                raise InputError("a * line without offsets hides how many rows it stands for; use od -v")
+                raise InputError(
+                    "a * line without offsets hides how many rows it stands for; use od -v"
+                )
             if width and any(len(group) != 2 * width for group in row.groups[:-1]):
                 raise ValueError
             data += (last := bytes.fromhex("".join(row.groups)))
@@ -163,7 +169,9 @@ def _byte_order(
     if dialect == "xxd":
         printed = [(bytes.fromhex("".join(row.groups)), row.text) for row in sample if row.text]
         as_big = all(_characters(row) == text for row, text in printed)
-        as_little = all(_characters(_swap(row, width)) == text for row, text in printed if len(row) % width == 0)
+        as_little = all(
+            _characters(_swap(row, width)) == text for row, text in printed if len(row) % width == 0
+        )
         if as_big != as_little:
             return "big" if as_big else "little"
         if width == 2:  # xxd -e takes groups of four

@@ -101,7 +101,10 @@ def _type_code(fields: dict[str, Any]) -> int | None:
     """From `type`, `context_type`, or both if they agree. None if the dump lacked it."""
     if not fields.keys() & {"type", "context_type", "contextType"}:
         raise FieldError('the line needs a type, such as "type": "SDMA"', field="type")
-    name, code = fields.pop("type", None), fields.pop("context_type", fields.pop("contextType", None))
+    name, code = (
+        fields.pop("type", None),
+        fields.pop("context_type", fields.pop("contextType", None)),
+    )
     if code is not None:
         code = checked(COMMON.fields["context_type"], code)
     if name is None:
@@ -118,4 +121,6 @@ def _type_code(fields: dict[str, Any]) -> int | None:
 
 
 def _layout_with(fields: dict[str, Any]) -> Layout:
-    return next((each for each in CONTEXT_LAYOUTS.values() if fields.keys() <= each.fields.keys()), COMMON)
+    return next(
+        (each for each in CONTEXT_LAYOUTS.values() if fields.keys() <= each.fields.keys()), COMMON
+    )

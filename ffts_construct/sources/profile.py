@@ -50,12 +50,18 @@ def _runs(lines: Iterator[str], stream_id: int, task_id: int) -> list[Run]:
     starts: set[Decimal] = set()
     try:
         for cells in reader:
-            row = {key: cells[index].strip() for key, index in columns.items() if index < len(cells)}
-            stream, task, context = (_integer(row.get(key, "")) for key in ("stream", "task", "context"))
+            row = {
+                key: cells[index].strip() for key, index in columns.items() if index < len(cells)
+            }
+            stream, task, context = (
+                _integer(row.get(key, "")) for key in ("stream", "task", "context")
+            )
             if stream == stream_id and task is not None and task != task_id and context is not None:
                 others.add(task)
             if (stream, task) == (stream_id, task_id) and context is not None:
-                times = (_time(row.get(key, ""), delimiter) for key in ("start", "duration", "wait"))
+                times = (
+                    _time(row.get(key, ""), delimiter) for key in ("start", "duration", "wait")
+                )
                 rows.append((row.get("step", ""), context, Timing(row.get("name", ""), *times)))
             if len(starts) < 16 and re.fullmatch(r"\d{16,19}(\.\d+)?", row.get("start", "")):
                 starts.add(Decimal(row["start"]))
@@ -73,9 +79,15 @@ def _header(lines: Iterator[str]) -> tuple[int, str, dict[str, int]]:
     for number, line in enumerate(islice(lines, _TITLE_LINES), 1):
         for delimiter in ",;\t|":
             names = (re.sub("[^a-z]", "", cell.lower()) for cell in line.split(delimiter))
-            columns = {_COLUMNS[name]: index for index, name in enumerate(names) if name in _COLUMNS}
+            columns = {
+                _COLUMNS[name]: index for index, name in enumerate(names) if name in _COLUMNS
+            }
             if {"stream", "task"} <= columns.keys():
-                for key, title in {"context": "Context ID", "start": "start time", "duration": "duration"}.items():
+                for key, title in {
+                    "context": "Context ID",
+                    "start": "start time",
+                    "duration": "duration",
+                }.items():
                     if key not in columns:
                         raise InputError(f"it has no {title} column; {_EXPORT}", line=number)
                 return number, delimiter, columns
@@ -98,7 +110,9 @@ def _time(text: str, delimiter: str) -> Decimal | None:
         raise InputError(f"{quoted(text)} has lost digits: {_RESAVED}")
     digits = re.sub("[ '\u00a0\u202f]", "", text)
     if re.fullmatch(r"[1-9]\d{0,2},\d{3}", digits) and delimiter == ",":
-        raise InputError(f"the comma in {quoted(text)} may mark thousands or decimals; use msprof's own file")
+        raise InputError(
+            f"the comma in {quoted(text)} may mark thousands or decimals; use msprof's own file"
+        )
     for group, point in (",", "."), (".", ","):
         if re.fullmatch(rf"{_GROUPED % re.escape(group)}(?:\{point}\d+|\{group}\d{{3}})", digits):
             digits = digits.replace(group, "")

@@ -24,7 +24,9 @@ if TYPE_CHECKING:
 class Reading:
     """An iterator over the selected tasks. Its attributes fill as it goes."""
 
-    def __init__(self, results: Callable[["Reading"], Iterator[Result]], selection: Selection) -> None:
+    def __init__(
+        self, results: Callable[["Reading"], Iterator[Result]], selection: Selection
+    ) -> None:
         self.task_count = 0
         """How many tasks there were, selected or not."""
         self.failures: list[Failure] = []
@@ -79,7 +81,9 @@ def read(
     """
     if format not in (None, *FORMATS):
         raise InputError(f"format is {quoted(format)}, not one of {', '.join(FORMATS)}")
-    selection = Selection(None if numbers is None else frozenset(numbers), pid, stream_id, task_id, failed)
+    selection = Selection(
+        None if numbers is None else frozenset(numbers), pid, stream_id, task_id, failed
+    )
     problems: list[FftsError] = []
     batches = discover(paths, format, problems)
     done, total = 0, sum(batch.size for batch in batches)
@@ -114,7 +118,9 @@ def read_sqe(path: StrPath, byte_order: ByteOrder | None = None) -> Sqe:
     if len(tasks) == 1 and tasks[0].sqe:
         return tasks[0].sqe
     if len(tasks) != 1 or len(tasks[0]._data) != Sqe.layout.size:
-        raise InputError(f"this is no SQE, which has {Sqe.layout.size} bytes", source=os.fspath(path))
+        raise InputError(
+            f"this is no SQE, which has {Sqe.layout.size} bytes", source=os.fspath(path)
+        )
     return decode_as(Sqe, tasks[0]._data)
 
 
@@ -123,7 +129,10 @@ def _can_travel(batch: Batch) -> bool:
 
 
 def _start(
-    executor: "Executor | None", batches: list[Batch], selection: Selection, byte_order: ByteOrder | None
+    executor: "Executor | None",
+    batches: list[Batch],
+    selection: Selection,
+    byte_order: ByteOrder | None,
 ) -> Iterator[Result]:
     if executor is None:
         return iter(())

@@ -55,7 +55,11 @@ def _sdma(get: Get) -> str:
     if get("opcode") in REDUCTIONS:
         verb = f"reduce ({verb}, {_name('Sdma', 'data_type', get)})"
     length = size(get("tail_data_length"))
-    if (get("tail_data_length"), get("reserved_5"), get("opcode")) == (0, HCCL_MARK, SdmaOpcode.COPY):
+    if (get("tail_data_length"), get("reserved_5"), get("opcode")) == (
+        0,
+        HCCL_MARK,
+        SdmaOpcode.COPY,
+    ):
         length += " (HCCL's 4 GiB)"
     source, destination = get("source_address_base"), get("destination_address_base")
     return f"{verb} {length} {address(source)} -> {address(destination)}"

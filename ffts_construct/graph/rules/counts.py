@@ -45,7 +45,9 @@ def cycle(graph: Graph) -> Iterator[Fault]:
     through an AT_END's start slot is no cycle."""
     for members in graph.cycles:
         text = "it is its own successor" if len(members) == 1 else "they form a cycle"
-        yield Fault(text, "successor_list", "no cycle", f"a cycle of {len(members)}", members, stops=members)
+        yield Fault(
+            text, "successor_list", "no cycle", f"a cycle of {len(members)}", members, stops=members
+        )
 
 
 @rule(
@@ -82,7 +84,11 @@ def count_below_in_degree(graph: Graph) -> Iterator[Fault]:
     for id, count in graph.counts.items():
         degree = graph.in_degree.get(id, 0)
         if count is not None and count < degree - closing.get(id, 0) and degree <= MAX_COUNT:
-            if graph.types[id] is not None and not graph.is_merge(id) and id not in graph.out_labels:
+            if (
+                graph.types[id] is not None
+                and not graph.is_merge(id)
+                and id not in graph.out_labels
+            ):
                 fault = _count_fault(graph, id)
                 fault.stops = [id]
                 yield fault
@@ -182,7 +188,11 @@ def out_label_count(graph: Graph) -> Iterator[Fault]:
                 threads |= dict.fromkeys(outs, known(graph.contexts[start], "thread_dim"))
     for label, wanted in threads.items():
         count = graph.counts.get(label)
-        if graph.types.get(label) == ContextType.LABEL and None not in (count, wanted) and count != wanted:
+        if (
+            graph.types.get(label) == ContextType.LABEL
+            and None not in (count, wanted)
+            and count != wanted
+        ):
             text = (
                 f"pred_cnt_init is {count}, but the window runs {plural(wanted, 'thread')} "
                 "(harmless in a dynamic-shape template)"

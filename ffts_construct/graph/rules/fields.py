@@ -38,7 +38,9 @@ def unknown_type(graph: Graph) -> Iterator[Fault]:
     need every edge are skipped."""
     for code, ids in graph.by_type.items():
         if code is not None and code not in TYPE_NAMES:
-            yield Fault(f"type code {code:#06x} is unknown", "context_type", "a known code", code, ids)
+            yield Fault(
+                f"type code {code:#06x} is unknown", "context_type", "a known code", code, ids
+            )
 
 
 @rule("dsa-context", "info", "the current runtime would refuse the buffer")
@@ -116,12 +118,16 @@ def empty_kernel(context: AnyContext, id: int, graph: Graph) -> Iterator[Fault]:
     for threads in ("tail", "non_tail") if context.atm and context.thread_dim != 1 else ("tail",):
         needed = ["blockdim"]
         if context.context_type in MIX_KERNELS:
-            main, other = ("aic", "aiv")[:: 1 if context.context_type == ContextType.MIX_AIC else -1]
+            main, other = ("aic", "aiv")[
+                :: 1 if context.context_type == ContextType.MIX_AIC else -1
+            ]
             sides = [main, other] if getattr(context, f"{threads}_block_ratio_n") else [main]
             needed += [f"{side}_task_start_pc" for side in sides]
         elif context.context_type != ContextType.AICPU:
             needed.append("task_start_pc")
-        zeros += [f"{threads}_{name}" for name in needed if known(context, f"{threads}_{name}") == 0]
+        zeros += [
+            f"{threads}_{name}" for name in needed if known(context, f"{threads}_{name}") == 0
+        ]
     if zeros:
         yield _zero_fault(zeros, f"{_TEMPLATE} or a tiling-sink kernel")
 
@@ -179,7 +185,11 @@ def partial_element(context: AnyContext, id: int, graph: Graph) -> Iterator[Faul
 def empty_copy(context: AnyContext, id: int, graph: Graph) -> Iterator[Fault]:
     """An SDMA length or address is 0. That is harmless in HCCL's pieces of 4 GiB, in dynamic-shape
     templates and in HCCL operators that GE embeds, none of which the bytes prove."""
-    if context.tail_data_length and context.source_address_base_h and context.destination_address_base_h:
+    if (
+        context.tail_data_length
+        and context.source_address_base_h
+        and context.destination_address_base_h
+    ):
         return
     needed = ["tail_data_length"]
     needed += ["source_address_base"] * (context.opcode != SdmaOpcode.MEMSET)

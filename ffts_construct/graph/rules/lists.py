@@ -57,7 +57,9 @@ def id_out_of_range(context: AnyContext, id: int, graph: Graph) -> Iterator[Faul
         first, others = beyond[0], [edge.target for edge in beyond[1:]]
         text = f"{first.field}[{first.slot}] is {first.target}"
         text += f" and other slots name {spans(others)}" if others else ""
-        yield Fault(f"{text}, but the last id is {total - 1}", first.field, f"below {total}", first.target)
+        yield Fault(
+            f"{text}, but the last id is {total - 1}", first.field, f"below {total}", first.target
+        )
 
 
 @rule("stale-slot", "info", "the device should ignore it", types=TYPE_NAMES)
@@ -82,7 +84,9 @@ def duplicate_successor(context: AnyContext, id: int, graph: Graph) -> Iterator[
     targets = graph.successors[id]
     if len(targets) > 1 and len(set(targets)) < len(targets):
         [(target, times)] = Counter(targets).most_common(1)
-        yield Fault(f"it names {target} {times} times", context.layout.lists[0].slots.name, 1, times)
+        yield Fault(
+            f"it names {target} {times} times", context.layout.lists[0].slots.name, 1, times
+        )
 
 
 def _wrong_types(context: AnyContext, id: int, graph: Graph) -> Iterator[Fault]:

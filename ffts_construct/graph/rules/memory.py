@@ -43,10 +43,18 @@ def copy_overlaps_itself(graph: Graph) -> Iterator[Fault]:
     """The source and the destination of an SDMA context overlap."""
     for id, touched in accesses_in(graph).items():
         for source, target in zip(touched[::2], touched[1::2], strict=False):
-            if target.field == "destination_address_base" != source.field and _overlap(source, target):
+            if target.field == "destination_address_base" != source.field and _overlap(
+                source, target
+            ):
                 text = f"it moves {size(source.length)} from {source.start:#x} to {target.start:#x}"
                 distance = abs(target.start - source.start)
-                yield Fault(text, f"{source.field} {target.field}", f"{source.length} or more apart", distance, [id])
+                yield Fault(
+                    text,
+                    f"{source.field} {target.field}",
+                    f"{source.length} or more apart",
+                    distance,
+                    [id],
+                )
                 break
 
 

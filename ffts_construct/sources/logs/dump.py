@@ -52,7 +52,10 @@ class Dump(msgspec.Struct):
 
     def agrees_with(self, other: "Dump") -> bool:
         """Whether the two can be prints of one buffer."""
-        if any(None not in pair and pair[0] != pair[1] for pair in [(self.total, other.total), (self.sqe, other.sqe)]):
+        if any(
+            None not in pair and pair[0] != pair[1]
+            for pair in [(self.total, other.total), (self.sqe, other.sqe)]
+        ):
             return False
         for id, theirs in other.contexts.items():
             if (ours := self.contexts.get(id, theirs)) != theirs:

@@ -50,7 +50,8 @@ class Incident:
         times = [time for *_, time in evidence if time]
         facts["cores"] = sorted(facts.get("cores", ()))
         facts["tensors"] = [
-            Tensor(index=index, **tensor) for index, tensor in sorted(facts.get("tensors", {}).items())
+            Tensor(index=index, **tensor)
+            for index, tensor in sorted(facts.get("tensors", {}).items())
         ]
         return Failure(
             **facts,

@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from ffts_construct.sources.logs.incident import Incident
 from ffts_construct.sources.logs.dump import Spool
+from ffts_construct.sources.logs.incident import Incident
 from ffts_construct.sources.logs.session import Process, Session, packed
 from ffts_construct.sources.logs.words import close_sqe
 from ffts_construct.sources.selection import Selection
@@ -43,7 +43,9 @@ def harvest(session: Session, selection: Selection) -> Harvest:
     return Harvest(count, failures, _tasks(spool, attached, selection))
 
 
-def _tasks(spool: Spool, attached: dict[int, list[Failure]], selection: Selection) -> Iterator[Task]:
+def _tasks(
+    spool: Spool, attached: dict[int, list[Failure]], selection: Selection
+) -> Iterator[Task]:
     try:
         for number, serial in enumerate(spool.serials()):
             if selection.wants_number(number) and (serial in attached or not selection.failed):
@@ -71,7 +73,11 @@ def _find_launch(incident: Incident, process: Process, spool: Spool) -> None:
             return
         for serial in reversed(process.unnamed_launches):
             launch = spool[serial] if serial < after else None
-            if launch and device.contexts.keys() <= launch.contexts.keys() and launch.agrees_with(device):
+            if (
+                launch
+                and device.contexts.keys() <= launch.contexts.keys()
+                and launch.agrees_with(device)
+            ):
                 incident.host_dumps.append(serial)
                 incident.launch_is_guess = True
                 return

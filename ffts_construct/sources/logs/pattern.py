@@ -49,14 +49,18 @@ class Form:
     def _readers(self) -> dict[str, Callable[[bytes], Any]]:
         readers: dict[str, Callable[[bytes], Any]] = {}
         for name, _, kind in _PLACEHOLDER.findall(self.before + self.pattern):
-            readers[name] = {"": int, "long": int, "hex": _hex}.get(kind, bytes if name == "words" else _text)
+            readers[name] = {"": int, "long": int, "hex": _hex}.get(
+                kind, bytes if name == "words" else _text
+            )
         return readers
 
     def facts(self, match: re.Match[bytes], head: bytes) -> Facts:
         groups = match.groupdict()
         if self.before and (earlier := self.before_regex.search(head)):
             groups |= earlier.groupdict()
-        return {name: self._readers[name](text) for name, text in groups.items() if text is not None}
+        return {
+            name: self._readers[name](text) for name, text in groups.items() if text is not None
+        }
 
 
 def _compile(pattern: str) -> re.Pattern[bytes]:

@@ -24,7 +24,11 @@ _TIME = re.compile(TIME)
 
 def host_directory(directory: PurePath) -> PurePath:
     """The directory that stands for a host: `log` for `log/debug/plog` and `log/run/plog` alike."""
-    return directory.parent.parent if directory.parent.name in ("debug", "run", "security") else directory
+    return (
+        directory.parent.parent
+        if directory.parent.name in ("debug", "run", "security")
+        else directory
+    )
 
 
 class Speakers:

@@ -79,14 +79,20 @@ class _Scanner:
         self.line()
         cut = max(self.done - _LOOK_BEHIND, 0)
         self.window = window[cut:]
-        self.done, self.counted, self.payload_end = self.done - cut, self.counted - cut, self.payload_end - cut
+        self.done, self.counted, self.payload_end = (
+            self.done - cut,
+            self.counted - cut,
+            self.payload_end - cut,
+        )
 
     def head(self, start: int) -> tuple[bytes, bool]:
         """What stands before a payload on its line, and whether another payload does."""
         floor = max(start - _LOOK_BEHIND, self.payload_end, 0)
         newline = self.window.rfind(b"\n", max(floor - 1, 0), start)
         self.at = start
-        return self.window[max(floor, newline + 1) : start], newline < 0 and floor == self.payload_end
+        return self.window[
+            max(floor, newline + 1) : start
+        ], newline < 0 and floor == self.payload_end
 
     def read_payload(self, forms: list[Form], start: int) -> None:
         window = self.window

@@ -20,7 +20,9 @@ class Process:
     pid: int | None
     launches: dict[int, int] = field(default_factory=dict)
     """The latest launch dump for each stream and task id, the two packed in one key."""
-    unnamed_launches: deque[int] = field(default_factory=lambda: deque(maxlen=_UNNAMED_LAUNCHES_KEPT))
+    unnamed_launches: deque[int] = field(
+        default_factory=lambda: deque(maxlen=_UNNAMED_LAUNCHES_KEPT)
+    )
     """The latest ones in forms that have no ids."""
     open_incidents: dict[Ids, Incident] = field(default_factory=dict)
     incidents: dict[Incident, None] = field(default_factory=dict)
@@ -131,7 +133,9 @@ class Thread:
             if len(rows) == 32:
                 self.host.put(id, 0, b"".join(rows))
             else:
-                note = f"context {id} has {len(rows)} rows, not 32, so none of its words can be placed"
+                note = (
+                    f"context {id} has {len(rows)} rows, not 32, so none of its words can be placed"
+                )
                 self.host.warnings.append(note)
         self.rows = None
         self.session.awaiting_rows.discard(self)
@@ -162,7 +166,10 @@ class Thread:
             is_small = len(last.contexts) <= _MOST_TO_MERGE
             if repeats or (dump.origin.side == "device" and is_small and _joinable(last, dump)):
                 last.absorb(dump)
-                last.origin.stream_id, last.origin.task_id = dump.origin.stream_id, dump.origin.task_id
+                last.origin.stream_id, last.origin.task_id = (
+                    dump.origin.stream_id,
+                    dump.origin.task_id,
+                )
                 self.spool[last.serial] = last
                 return
         self.spool[dump.serial] = dump

@@ -75,7 +75,10 @@ def end(thread: Thread, form: str, facts: Facts) -> None:
 def host_heading(thread: Thread, form: str, facts: Facts) -> None:
     if ids := ids_of(facts):
         dump = _host_dump(thread, form, facts["id"], 0)
-        if dump.origin.stream_id is not None and ids != (dump.origin.stream_id, dump.origin.task_id):
+        if dump.origin.stream_id is not None and ids != (
+            dump.origin.stream_id,
+            dump.origin.task_id,
+        ):
             dump = thread.begin_host(form)
         if dump.origin.stream_id is None:
             thread.name_host(dump, ids)
@@ -129,9 +132,15 @@ def bare_row(thread: Thread, row: bytes | None) -> None:
         thread.close_rows()
 
 
-def device_words(thread: Thread, form: str, id: int, first: int, data: bytes, wording: str = "") -> None:
+def device_words(
+    thread: Thread, form: str, id: int, first: int, data: bytes, wording: str = ""
+) -> None:
     piece, cursor = thread.piece, (id, first + len(data) // 4)
-    if piece is None or form not in piece.origin.forms or not (id, 0) <= thread.piece_cursor <= (id, first):
+    if (
+        piece is None
+        or form not in piece.origin.forms
+        or not (id, 0) <= thread.piece_cursor <= (id, first)
+    ):
         _turn_to_owner(thread, form, id)
         piece = thread.piece = thread.new_dump(form, "device")
         if form == "R4":
@@ -164,7 +173,9 @@ def device_heading(thread: Thread, form: str, facts: Facts) -> None:
         return
     unnamed = thread.incident
     thread.close_piece()
-    is_ours = form == "R3" and "total" not in facts or bool(thread.device and thread.device.origin.forms == ["R2"])
+    is_ours = (form == "R3" and "total" not in facts) or bool(
+        thread.device and thread.device.origin.forms == ["R2"]
+    )
     thread.named_incident(ids, adopt=bool(is_ours and unnamed and not unnamed.facts))
     thread.piece = piece = thread.new_dump(form, "device")
     piece.total, piece.opened = facts.get("total"), "total" in facts

@@ -1,0 +1,3 @@
+from ffts_construct.cli import main
+
+main()

@@ -1,0 +1,183 @@
+"""The options that all reading commands share, and the tasks that they select."""
+
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass, fields
+from functools import wraps
+from itertools import islice
+from typing import Any
+
+import click
+
+from ffts_construct.cli.output import progress_bar, warn
+from ffts_construct.errors import InputError, require
+from ffts_construct.sources.discover import FORMATS, Format
+from ffts_construct.sources.hexdump import ByteOrder
+from ffts_construct.sources.read import Reading, read, read_sqe
+from ffts_construct.task.model import Task
+from ffts_construct.task.words import plural
+from ffts_construct.triage.advice import HOW_TO_GET_WORDS
+from ffts_construct.views.contexts import failure_line, identity, listing
+
+Command = Callable[..., Any]
+
+NUMBER = click.IntRange(min=0)
+_MOST_LISTED = 10
+
+_OPTIONS: dict[str, dict[str, Any]] = {
+    "--from form": {"type": click.Choice(FORMATS, case_sensitive=False), "help": "The input's form, if its content misleads."},
+    "--byte-order": {"type": click.Choice(["little", "big"]), "help": "Of a hex dump's groups, where the dump does not show it."},
+    "--sqe": {"metavar": "FILE", "help": "The launch record of the input's one task."},
+    "--task numbers": {"type": NUMBER, "metavar": "N", "multiple": True, "help": "Only the input's Nth task, from 0."},
+    "--pid": {"type": NUMBER, "metavar": "N", "help": "Only this process."},
+    "--stream stream_id": {"type": NUMBER, "metavar": "N", "help": "Only this stream id."},
+    "--task-id": {"type": NUMBER, "metavar": "N", "help": "Only this task id."},
+    "--failed": {"is_flag": True, "help": "Only tasks that failed."},
+    "--jobs -j": {"type": click.IntRange(1, 1024), "metavar": "N", "help": "Scan logs in N processes."},
+    "--scheduler": {"metavar": "ADDRESS", "help": "Scan logs on this Dask cluster, over a shared file system."},
+}  # fmt: skip
+
+ready_option = click.option(
+    "--ready", type=NUMBER, metavar="N", help="How many leading contexts the launch starts."
+)
+
+
+class Unusable(InputError):
+    """An error with lines of detail to print below it."""
+
+    def __init__(self, message: str, details: list[str]) -> None:
+        super().__init__(message)
+        self.details = details
+
+
+@dataclass
+class Inputs:
+    paths: tuple[str, ...]
+    form: Format | None = None
+    byte_order: ByteOrder | None = None
+    sqe: str | None = None
+    numbers: tuple[int, ...] = ()
+    pid: int | None = None
+    stream_id: int | None = None
+    task_id: int | None = None
+    failed: bool = False
+    jobs: int | None = None
+    scheduler: str | None = None
+
+    @property
+    def name(self) -> str:
+        return "the input" if len(self.paths) > 1 or self.paths == ("-",) else self.paths[0]
+
+    @contextmanager
+    def read_options(self) -> Iterator[dict[str, Any]]:
+        with ExitStack() as stack:
+            yield {
+                "format": self.form,
+                "byte_order": self.byte_order,
+                "numbers": self.numbers or None,
+                "pid": self.pid,
+                "stream_id": self.stream_id,
+                "task_id": self.task_id,
+                "failed": self.failed,
+                "executor": self._executor(stack),
+                "progress": stack.enter_context(progress_bar("Scanning")),
+            }
+
+    def _executor(self, stack: ExitStack) -> Any:
+        if self.scheduler and self.jobs:
+            raise click.UsageError("--jobs and --scheduler exclude each other")
+        if self.scheduler:
+            distributed = require("distributed", "cluster")
+            try:
+                client = distributed.Client(self.scheduler, timeout=10)
+            except (OSError, ValueError) as error:
+                raise InputError(f"no Dask scheduler at {self.scheduler}: {error}") from None
+            return stack.enter_context(client).get_executor(pure=False)
+        if self.jobs and self.jobs > 1:
+            from ffts_construct.sources.workers import process_pool
+
+            return stack.enter_context(process_pool(self.jobs))
+        return None
+
+    @contextmanager
+    def reading(self) -> Iterator[tuple[Reading, Iterator[Task]]]:
+        """The reading, and its tasks with their SQE attached and their warnings said."""
+        with self.read_options() as options:
+            reading = read(*self.paths, **options)
+            try:
+                yield reading, self._announced(reading)
+            finally:
+                warn(reading.warnings)
+
+    def _announced(self, reading: Reading) -> Iterator[Task]:
+        for count, task in enumerate(reading):
+            if self.sqe and count:
+                raise InputError(
+                    "--sqe is for one task, and the input has more: pick one with --task"
+                )
+            if self.sqe:
+                task.sqe = read_sqe(self.sqe, self.byte_order)
+            warn(task.warnings)
+            yield task
+
+    def tasks(self, usable: Callable[[Task], object] = lambda task: task.ids) -> Iterator[Task]:
+        """The selected tasks, of which there is at least one."""
+        with self.reading() as (reading, tasks):
+            found = False
+            for task in filter(usable, tasks):
+                found = True
+                yield task
+            if not found:
+                raise self.nothing_in(reading)
+
+    def one_task(self) -> Task:
+        return self.exactly(1, "pick one with --task N")[0]
+
+    def exactly(self, count: int, hint: str) -> list[Task]:
+        tasks = list(islice(self.tasks(), _MOST_LISTED + 1))
+        if len(tasks) != count:
+            lines = [*listing(tasks[:_MOST_LISTED]), *["..."] * (len(tasks) > _MOST_LISTED)]
+            found = "one task" if len(tasks) == 1 else "several tasks"
+            raise Unusable(f"{self.name} has {found}: {hint}", [f"  {line}" for line in lines])
+        return tasks
+
+    def nothing_in(self, reading: Reading) -> InputError:
+        selects = self.numbers or self.failed or {self.pid, self.stream_id, self.task_id} != {None}
+        if reading.task_count and selects:
+            count = plural(reading.task_count, "task")
+            return InputError(f"no task with contexts is selected, of the {count} in {self.name}")
+        failures = [
+            f"  {each.source}:{each.line}: {', '.join(filter(None, [identity(each), failure_line(each)]))}"
+            for each in reading.failures[:_MOST_LISTED]
+        ]
+        if failures:
+            seen = f"it reports {plural(len(reading.failures), 'failure')}, which ffts explain describes:"
+            return Unusable(
+                f"no context words in {self.name}; {seen}", [*failures, HOW_TO_GET_WORDS]
+            )
+        if reading.task_count:
+            return InputError(f"no whole context of 128 bytes, and no context word, in {self.name}")
+        forms = "it is no buffer, hex dump, JSON Lines or text form, and has no log line with words"
+        return Unusable(f"no contexts in {self.name}: {forms}", [HOW_TO_GET_WORDS])
+
+
+def reads(*, without: tuple[str, ...] = ()) -> Callable[[Command], Command]:
+    """Gives a command its PATH arguments and the shared options, as one `Inputs`."""
+
+    def decorate(command: Command) -> Command:
+        @wraps(command)
+        def run(**options: Any) -> Any:
+            shared = {f.name: options.pop(f.name) for f in fields(Inputs) if f.name in options}
+            if not shared["paths"] and sys.stdin.isatty():
+                raise click.UsageError("name a file or a directory, or pipe one in")
+            return command(Inputs(**shared | {"paths": shared["paths"] or ("-",)}), **options)
+
+        for names, settings in reversed(_OPTIONS.items()):
+            if names.split()[0] not in without:
+                click.option(*names.split(), **settings)(run)
+        return click.argument(
+            "paths", nargs=-1, metavar="PATH...", type=click.Path(readable=False)
+        )(run)
+
+    return decorate

@@ -1,0 +1,1 @@
+"""Strategies, and the harness that runs a producer on workloads."""

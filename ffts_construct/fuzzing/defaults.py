@@ -1,0 +1,7 @@
+"""The bounds of a fuzzing run, where the command's help can read them without Hypothesis."""
+
+EXAMPLES = 250
+SECONDS = 45.0
+TIMEOUT = 3.0
+SHRINK_SECONDS = 40.0
+MAX_OPERATIONS = 600

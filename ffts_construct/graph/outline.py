@@ -1,0 +1,195 @@
+"""Chooses what a picture of a task shows: which contexts, which of them folded, and their marks."""
+
+from collections import Counter
+from collections.abc import Collection, Iterable
+from dataclasses import dataclass, field
+from typing import Literal, NamedTuple
+
+from ffts_construct.errors import InputError
+from ffts_construct.graph.edges import EdgeKind, edges_from
+from ffts_construct.graph.rules.base import Finding
+from ffts_construct.graph.structure import Graph
+from ffts_construct.graph.walks import depth_first_order, reachable
+from ffts_construct.task.model import Task
+
+MAX_NODES = 400
+"""What Graphviz lays out in a few seconds, and more than anyone reads."""
+MAX_SPAN = 6000
+"""The ranks that all edges cross, which is what its time grows with."""
+FOLD_ABOVE = 60
+
+Mark = Literal["failed", "stuck", "finding", "blocked", "not dumped"]
+
+
+class Arrow(NamedTuple):
+    source: int
+    target: int
+    kind: EdgeKind | Literal["loop"]
+    slot: int
+
+
+@dataclass
+class Outline:
+    task: Task
+    marks: dict[int, list[Mark]]
+    boxes: dict[int, list[int]] = field(default_factory=dict)
+    """The contexts that each box stands for, by the first of them."""
+    arrows: list[Arrow] = field(default_factory=list)
+    hidden: Counter[int] = field(default_factory=Counter)
+    """For each box, how many of its edges lead to or from what was cut away."""
+
+    @property
+    def shown(self) -> int:
+        return sum(id in self.task.contexts for ids in self.boxes.values() for id in ids)
+
+    @property
+    def fits(self) -> bool:
+        """Whether Graphviz will lay it out soon."""
+        if len(self.boxes) > MAX_NODES:
+            return False
+        successors: dict[int, list[int]] = {id: [] for id in self.boxes}
+        for arrow in self.arrows:
+            successors[arrow.source].append(arrow.target)
+        rank: dict[int, int] = {}
+        done = set()
+        for id in depth_first_order(successors, successors):
+            done.add(id)
+            for target in set(successors[id]) - done:
+                rank[target] = max(rank.get(target, 0), rank.get(id, 0) + 1)
+        return (
+            sum(abs(rank.get(a.target, 0) - rank.get(a.source, 0)) + 2 for a in self.arrows)
+            <= MAX_SPAN
+        )
+
+
+def outline(
+    task: Task,
+    findings: Iterable[Finding] = (),
+    *,
+    fold: bool | None = None,
+    around: Collection[int] = (),
+    radius: int = 3,
+    keep: Collection[int] = (),
+) -> Outline:
+    """Everything, or what lies within `radius` edges of the contexts `around`.
+
+    Straight chains are folded if `fold` says so, or by default in a large picture. Marked contexts,
+    and those in `keep`, are never folded.
+    """
+    graph = Graph(task)
+    ids, arrows = _arrows(graph)
+    result = Outline(task, _marks(graph, ids, findings))
+    for id in set(around) - set(ids):
+        raise InputError(f"the task has no context {id}", value=id)
+    result.boxes, result.arrows = {id: [id] for id in ids}, arrows
+    if around:
+        result = cut(result, around, radius=radius)
+    if len(result.boxes) > FOLD_ABOVE if fold is None else fold:
+        _fold(result, {*around, *keep})
+    return result
+
+
+def cut(
+    whole: Outline, around: Collection[int], *, radius: int | None = None, most: int | None = None
+) -> Outline:
+    """The boxes nearest to `around`: within `radius` edges, and `most` at most."""
+    neighbours: dict[int, list[int]] = {}
+    for source, target, *_ in whole.arrows:
+        neighbours.setdefault(source, []).append(target)
+        neighbours.setdefault(target, []).append(source)
+    distance = dict.fromkeys(list(around)[:most], 0)
+    queue = list(distance)
+    for id in queue:
+        for other in neighbours.get(id, ()) if distance[id] != radius else ():
+            if other not in distance and len(distance) != most:
+                distance[other] = distance[id] + 1
+                queue.append(other)
+    boxes = {id: ids for id, ids in whole.boxes.items() if id in distance}
+    arrows = [arrow for arrow in whole.arrows if arrow.source in boxes and arrow.target in boxes]
+    hidden = Counter(id for id in boxes for other in neighbours.get(id, ()) if other not in boxes)
+    return Outline(whole.task, whole.marks, boxes, arrows, hidden)
+
+
+def what_matters(whole: Outline, most: int = 120) -> Outline:
+    """The whole if it fits; else the surroundings of failures and findings, or of the start."""
+    part = whole
+    graveness: list[Mark] = ["failed", "stuck", "finding"]
+    marked = [
+        id
+        for mark in graveness
+        for id, marks in whole.marks.items()
+        if mark in marks and id in whole.boxes
+    ]
+    while not part.fits:
+        part = cut(
+            whole, list(dict.fromkeys(marked))[: most // 4 + 1] or list(whole.boxes)[:1], most=most
+        )
+        most = max(most // 2, 1)
+    return part
+
+
+def _arrows(graph: Graph) -> tuple[list[int], list[Arrow]]:
+    order = depth_first_order(graph.forward, [*graph.starts, *graph.contexts])
+    position = {id: index for index, id in enumerate(order)}
+    arrows = []
+    for id, context in graph.contexts.items():
+        for _, target, kind, _, slot in edges_from(id, context):
+            if graph.total is None or target < graph.total:
+                goes_back = kind == "successor" and position.get(target, len(order)) <= position[id]
+                arrows.append(
+                    Arrow(id, target, "loop" if goes_back or kind == "restart" else kind, slot)
+                )
+    failing = (
+        failure.context_id for failure in graph.task.failures if failure.context_id is not None
+    )
+    return sorted({*graph.contexts, *(arrow.target for arrow in arrows), *failing}), arrows
+
+
+def _marks(graph: Graph, ids: list[int], findings: Iterable[Finding]) -> dict[int, list[Mark]]:
+    failures = {
+        (0 if f.context_id is None and graph.total == 1 else f.context_id): f.kind
+        for f in graph.task.failures
+    }
+    failed = {id for id in failures if id is not None}
+    flagged = {id for finding in findings if finding.severity != "info" for id in finding.contexts}
+    groups: dict[Mark, Iterable[int]] = {
+        "failed": (id for id in failed if failures[id] != "hang"),
+        "stuck": (id for id in failed if failures[id] == "hang"),
+        "finding": flagged,
+        "blocked": (reachable(graph.forward, failed) - failed) | (graph.never_fire - flagged),
+        "not dumped": (id for id in ids if id not in graph.contexts),
+    }
+    marks: dict[int, list[Mark]] = {}
+    for mark, members in groups.items():
+        for id in sorted(members):
+            marks.setdefault(id, []).append(mark)
+    return marks
+
+
+def _fold(outline: Outline, keep: set[int]) -> None:
+    outgoing = Counter(arrow.source for arrow in outline.arrows)
+    incoming = Counter(arrow.target for arrow in outline.arrows)
+    marks = outline.marks
+
+    def is_link(id: int) -> bool:
+        is_plain = (
+            marks.get(id) in (None, ["blocked"]) and id not in keep and id not in outline.hidden
+        )
+        return is_plain and incoming[id] == 1 and outgoing[id] == 1
+
+    following = {
+        a: b
+        for a, b, kind, _ in outline.arrows
+        if kind == "successor" and is_link(a) and is_link(b) and marks.get(a) == marks.get(b)
+    }
+    box_of = {}
+    for first in sorted(following.keys() - following.values()):
+        chain = outline.boxes[first]
+        while chain[-1] in following:
+            chain += outline.boxes.pop(following[chain[-1]])
+        box_of |= dict.fromkeys(chain, first)
+    outline.arrows = [
+        arrow._replace(source=box_of[arrow.source]) if arrow.source in box_of else arrow
+        for arrow in outline.arrows
+        if not (arrow.source in following and arrow.source in box_of)
+    ]

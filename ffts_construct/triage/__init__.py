@@ -1,0 +1,1 @@
+"""Explains a failure from what its log holds."""

@@ -1,0 +1,1 @@
+"""Results as text, JSON, DOT and HTML. Nothing is decided here."""

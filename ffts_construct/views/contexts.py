@@ -1,0 +1,134 @@
+"""Tasks and contexts as text: a line each, every field, or bytes beside fields."""
+
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+from ffts_construct.codec.buffers import encode
+from ffts_construct.codec.generate import units
+from ffts_construct.codec.partial import AnyContext, PartialContext, known
+from ffts_construct.errors import place
+from ffts_construct.task.describe import describe
+from ffts_construct.task.failure import Failure
+from ffts_construct.task.model import Task
+from ffts_construct.task.words import number, plural, spans
+from ffts_construct.views.plain import table, value_text
+
+Items = Iterable[tuple[int, AnyContext]]
+
+SIDES = {"host": "host values at launch", "device": "device values after the failure"}
+_ROW = "{:>5}  {:<16} {:>5}  {:<12}  {}"
+_BYTES_A_LINE = 8
+
+
+def identity(of: Any) -> str:
+    """The ids that an origin or a failure has."""
+    labels = {"pid": "pid", "device": "device", "stream_id": "stream", "task_id": "task id"}
+    values = {label: getattr(of, name, None) for name, label in labels.items()}
+    return ", ".join(f"{label} {value}" for label, value in values.items() if value is not None)
+
+
+def failure_line(failure: Failure) -> str:
+    context = "" if failure.context_id is None else f"context {failure.context_id}"
+    notify = "" if failure.notify_id is None else f"waiting for notify {failure.notify_id}"
+    return ", ".join(
+        filter(None, [failure.error or "task failed", context, notify, failure.kernel_name])
+    )
+
+
+def extent(task: Task) -> str:
+    if len(task.ids) == task.total:
+        return plural(task.total, "context")
+    return f"{len(task.ids)} of {'an unknown number of' if task.total is None else task.total} contexts"
+
+
+def title(task: Task) -> str:
+    """One line that tells a task from the others of its input."""
+    origin = task.origin
+    parts = [extent(task), identity(origin), place(origin.source, origin.line)]
+    return f"task {task.number}: {', '.join(filter(None, parts))}"
+
+
+def heading(task: Task) -> Iterator[str]:
+    origin, launch = task.origin, task.launch
+    yield title(task)
+    if origin.forms:
+        yield "  " + ", ".join(
+            filter(
+                None, [SIDES.get(origin.side or ""), f"form {'+'.join(origin.forms)}", origin.time]
+            )
+        )
+    if counts := [
+        f"{name} {value}" for name, value in launch._asdict().items() if value is not None
+    ]:
+        counts += [f"sub_type {task.sqe.sub_type:#x}"] if task.sqe else []
+        yield f"  {'SQE' if task.sqe else 'launch'}: {', '.join(counts)}"
+    yield from (f"  failed: {failure_line(failure)}" for failure in task.failures)
+
+
+def listing(tasks: Iterable[Task]) -> Iterator[str]:
+    for task in tasks:
+        origin = task.origin
+        notes = [origin.side, "+".join(origin.forms), origin.time, "FAILED" * bool(task.failures)]
+        yield ", ".join(filter(None, [title(task), *notes]))
+
+
+def successors(context: AnyContext) -> str:
+    """Each list's used slots. A condition's and an AT_END's two lists are set apart by a bar."""
+    sides = []
+    for slots, used in context.layout.lists:
+        count = known(context, used.name)
+        ids = known(context, slots.name)[:count]
+        if count is None or None in ids:
+            sides.append("?" if count is None else ", ".join(map(number, ids)))
+        else:
+            sides.append(",".join(map(str, ids)) if count < 3 else spans(ids).replace(", ", ","))
+            sides[-1] += f" (count {count}!)" if count > slots.count else ""
+    return " | ".join(side or "-" for side in sides)
+
+
+def summary(items: Items) -> Iterator[str]:
+    yield _ROW.format("id", "type", "count", "successors", "does")
+    for id, context in items:
+        count = number(known(context, "pred_cnt_init"))
+        yield _ROW.format(
+            id, context.type_name or "?", count, successors(context), describe(context)
+        )
+
+
+def one_line(id: int, context: AnyContext) -> str:
+    return f"context {id}, {context.type_name or 'type unknown'}: {describe(context)}"
+
+
+def field_lines(record: Any) -> Iterator[str]:
+    rows = []
+    for field in record.layout.whole_fields:
+        text = value_text(field, known(record, field.name))
+        if field.name == "sdma_sqe_header" and text != "?":
+            header = record._record.header if isinstance(record, PartialContext) else record.header
+            parts = ((part, getattr(header, name)) for name, part in header.layout.fields.items())
+            shown = (
+                f"{p.name}={p.values.get(value, value)}" for p, value in parts if value or p.values
+            )
+            text += f" ({' '.join(shown)})"
+        rows.append((field.name, text))
+    return table(rows, "    ")
+
+
+def hex_lines(record: Any) -> Iterator[str]:
+    """Each integer's bytes in memory order, beside the fields that they hold."""
+    if isinstance(record, PartialContext):
+        cells = [cell for word in record.words for cell in _cells(word)]
+    else:
+        cells = encode([record]).hex(" ").split()
+    for unit in units(record.layout):
+        start, end = unit.offset // 8, unit.fields[-1].end // 8
+        fields = (f"{f.name}={value_text(f, known(record, f.name))}" for f in unit.fields)
+        text = " ".join(fields)
+        for at in range(start, end, _BYTES_A_LINE):
+            row = " ".join(cells[at : min(at + _BYTES_A_LINE, end)])
+            yield f"  {at:4}  {row:<{3 * _BYTES_A_LINE}} {text}".rstrip()
+            text = ""
+
+
+def _cells(word: int | None) -> list[str]:
+    return ["??"] * 4 if word is None else word.to_bytes(4, "little").hex(" ").split()
