@@ -146,7 +146,7 @@ class _Assembly:
                 message = f"it needs a count of {count}, and {MAX_PREDECESSORS} is the most"
                 self.report(line, InputError(f"{message}: add labels, or set pred_cnt_init"))
             if layout_of(record.context_type) is not record.layout and not self.errors:
-                message = f"context_type={record.context_type:#x} is not of the {record.layout.name} layout"
+                message = f"context_type is {record.context_type:#06x}, which is of another layout"
                 self.report(line, InputError(message))
 
 

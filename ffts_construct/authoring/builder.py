@@ -147,7 +147,7 @@ class Builder:
                 "destination_address_base": destination + done if done else destination,
                 "data_length": min(step, length - done),
             }
-            handle = self.add(ContextType.SDMA, **piece | fields)
+            handle = self._short(ContextType.SDMA, piece, fields)
             nodes += handle._nodes
             fields = fields | {"after": handle}
         return Handle(self, nodes)
@@ -166,19 +166,19 @@ class Builder:
 
     def wait(self, notify_id: int, **fields: Any) -> Handle:
         """Wait for a notify."""
-        return self.add(ContextType.NOTIFY_WAIT, **{"notify_id_base": notify_id} | fields)
+        return self._short(ContextType.NOTIFY_WAIT, {"notify_id_base": notify_id}, fields)
 
     def record(self, address: int, **fields: Any) -> Handle:
         """Record a peer's notify as HCCL does: by writing 1 to its address."""
         usual = {"aw_size": 2, "write_value": [1], "reserved_92": RECORD_MARK}
-        return self.add(ContextType.WRITE_VALUE, **usual | {"write_address_base": address} | fields)
+        return self._short(ContextType.WRITE_VALUE, usual | {"write_address_base": address}, fields)
 
     def kernel(
         self, pc: int, arguments: int, blocks: int, *, core: Core = "vector", **fields: Any
     ) -> Handle:
         """Run a kernel on one kind of core."""
         usual = {"task_start_pc": pc, "task_param_ptr_base": arguments, "blockdim": blocks}
-        return self.add(_by_core(core, ContextType.AICORE, ContextType.AIV), **usual | fields)
+        return self._short(_by_core(core, ContextType.AICORE, ContextType.AIV), usual, fields)
 
     def mix_kernel(
         self,
@@ -201,13 +201,13 @@ class Builder:
             "block_ratio_n": ratio,
             "ns": 1,
         }
-        return self.add(_by_core(core, ContextType.MIX_AIC, ContextType.MIX_AIV), **usual | fields)
+        return self._short(_by_core(core, ContextType.MIX_AIC, ContextType.MIX_AIV), usual, fields)
 
     def condition(self, left: int, comparison: int | str, right: int, **fields: Any) -> Switch:
         """Compare the int32 values at two addresses."""
         loads = {"load_address0_base": left, "ld0_en": 1, "load_address1_base": right, "ld1_en": 1}
-        handle = self.add(
-            ContextType.COND_SWITCH, **_LOAD | loads | {"condition": comparison} | fields
+        handle = self._short(
+            ContextType.COND_SWITCH, _LOAD | loads | {"condition": comparison}, fields
         )
         return self._branch(handle, ["true_successor_list", "false_successor_list"])
 
@@ -215,7 +215,7 @@ class Builder:
         """Take the branch that the int32 at an address picks."""
         _require_range("branches", branches, MAX_SUCCESSORS)
         load = {"load_address0_base": selector, "ld0_en": 1}
-        handle = self.add(ContextType.CASE_SWITCH, **_LOAD | load | fields)
+        handle = self._short(ContextType.CASE_SWITCH, _LOAD | load, fields)
         return self._branch(handle, ["successor_list"] * branches)
 
     def merge(self, *others: Handle, **fields: Any) -> Handle:
@@ -259,6 +259,9 @@ class Builder:
                 sqe.set(field, value)
             names = {node.id: node.name for node in order}
             return Task(encode(records), sqe=derive_sqe(records, sqe), names=names)
+
+    def _short(self, code: int, usual: dict[str, Any], fields: dict[str, Any]) -> Handle:
+        return self.add(code, **usual | fields)
 
     def _branch(self, handle: Handle, fields: Sequence[str]) -> Switch:
         [switch] = handle._nodes

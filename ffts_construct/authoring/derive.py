@@ -13,7 +13,7 @@ from ffts_construct.codec.records import Sqe
 from ffts_construct.codec.values import checked
 from ffts_construct.errors import FieldError
 from ffts_construct.graph.edges import edges_from, prefetches
-from ffts_construct.layout.enums import FFTS_PLUS, KERNELS, ContextType
+from ffts_construct.layout.enums import FFTS_PLUS, ContextType
 from ffts_construct.layout.table import Field, Layout, View, layout_of
 
 MAX_PRELOAD = 128
@@ -93,11 +93,11 @@ def twins(layout: Layout) -> list[tuple[str, str]]:
 def from_lists(record: AnyContext, lengths: dict[str, int]) -> Derived:
     for slots, used in record.layout.lists:
         yield used.name, lengths.get(slots.name, 0)
-    if record.context_type in KERNELS:
+    if "src_slot" in record.layout.fields:
         yield "prefetch_enable_bitmap", (1 << lengths.get("src_slot", 0)) - 1
         yield "prefetch_once_bitmap", record.prefetch_enable_bitmap
         yield "prefetch_config", record.prefetch_once_bitmap << 4 | record.prefetch_enable_bitmap
-    elif record.context_type == ContextType.CASE_SWITCH:
+    elif "label_list_len" in record.layout.fields:
         yield "label_list_len", record.successor_num
 
 
@@ -118,16 +118,18 @@ def natural_counts(records: Sequence[AnyContext]) -> list[int]:
     counts = Counter(chain.from_iterable(record.successors for record in records))
     special = {}
     for id, record in enumerate(records):
-        if record.context_type == ContextType.AT_START:
+        if record.layout.name == "AtStart":
             special[id] = 1
-        elif record.context_type == ContextType.AT_END:
+        elif record.layout.name == "AtEnd":
             slots = list(edges_from(id, record))
             starts = [e.target for e in slots if e.kind == "restart" and e.target < len(records)]
-            if starts and records[starts[0]].context_type == ContextType.AT_START:
+            if starts and records[starts[0]].layout.name == "AtStart":
                 threads = records[starts[0]].thread_dim
                 special |= {edge.target: threads for edge in slots if edge.kind == "out"}
-        elif record.context_type in KERNELS:
-            special |= {target: counts[target] or 1 for _, target in prefetches(record)}
+        elif "src_slot" in record.layout.fields:
+            named = (target for _, target in prefetches(record) if target < len(records))
+            fetches = (id for id in named if records[id].context_type == ContextType.FLUSH_DATA)
+            special |= {id: counts[id] or 1 for id in fetches}
     return [special.get(id, counts.get(id, 0)) for id in range(len(records))]
 
 

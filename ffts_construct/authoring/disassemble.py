@@ -79,7 +79,8 @@ def _settings(
 def _setting(name: str, field: Field, value: Any) -> str:
     items = _trim(value) if field.count > 1 else [value]
     is_hex = field.bits > 32 or field.reserved or "header" in name
-    return f"{name}={','.join(field.values.get(n) or (hex(n) if is_hex and n > 9 else str(n)) for n in items)}"
+    texts = (field.values.get(n) or (hex(n) if is_hex and n > 9 else str(n)) for n in items)
+    return f"{name}={','.join(texts)}"
 
 
 def _trim(items: list[int]) -> list[int]:

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from itertools import islice, product
 from math import prod
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from ffts_construct.codec.buffers import MAX_CONTEXTS
 from ffts_construct.codec.records import Data
@@ -131,7 +131,7 @@ def _context(code: int, start: int, length: int, levels: list[_Axis]) -> Data:
         "num_outter": outer.size,
         "stride_outter": outer.stride,
     }
-    both = {
+    both: dict[str, Any] = {
         f"{which}_{name}": value for which in ("non_tail", "tail") for name, value in region.items()
     }
     return Data(context_type=code, address_base=start, **both)

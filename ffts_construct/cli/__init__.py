@@ -54,7 +54,7 @@ class _Commands(click.Group):
             say("error: " + ": ".join(filter(None, [error.filename, error.strerror or str(error)])))
         except MemoryError:
             say("error: out of memory")
-        ctx.exit(2)
+        raise click.exceptions.Exit(2)
 
 
 @click.group(

@@ -52,10 +52,7 @@ def check(
                 out.lines([title(task), *(f"  {finding_line(finding)}" for finding in findings)])
         if format == "text":
             counts = f"{plural(totals['error'], 'error')}, {plural(totals['warning'], 'warning')}"
-            hidden = f" ({plural(totals['info'], 'minor finding')} hidden; see --all)"
-            out.lines(
-                [
-                    f"{plural(totals['task'], 'task')} checked: {counts}{hidden * (totals['info'] and not everything)}"
-                ]
-            )
+            if totals["info"] and not everything:
+                counts += f" ({plural(totals['info'], 'minor finding')} hidden; see --all)"
+            out.lines([f"{plural(totals['task'], 'task')} checked: {counts}"])
     raise SystemExit(1 if totals["error"] else 0)

@@ -16,7 +16,7 @@ from ffts_construct.sources.discover import FORMATS, Format
 from ffts_construct.sources.hexdump import ByteOrder
 from ffts_construct.sources.read import Reading, read, read_sqe
 from ffts_construct.task.model import Task
-from ffts_construct.task.words import plural
+from ffts_construct.task.words import phrases, plural
 from ffts_construct.triage.advice import HOW_TO_GET_WORDS
 from ffts_construct.views.contexts import failure_line, identity, listing
 
@@ -26,17 +26,35 @@ NUMBER = click.IntRange(min=0)
 _MOST_LISTED = 10
 
 _OPTIONS: dict[str, dict[str, Any]] = {
-    "--from form": {"type": click.Choice(FORMATS, case_sensitive=False), "help": "The input's form, if its content misleads."},
-    "--byte-order": {"type": click.Choice(["little", "big"]), "help": "Of a hex dump's groups, where the dump does not show it."},
+    "--from form": {
+        "type": click.Choice(FORMATS, case_sensitive=False),
+        "help": "The input's form, if its content misleads.",
+    },
+    "--byte-order": {
+        "type": click.Choice(["little", "big"]),
+        "help": "Of a hex dump's groups, where the dump does not show it.",
+    },
     "--sqe": {"metavar": "FILE", "help": "The launch record of the input's one task."},
-    "--task numbers": {"type": NUMBER, "metavar": "N", "multiple": True, "help": "Only the input's Nth task, from 0."},
+    "--task numbers": {
+        "type": NUMBER,
+        "metavar": "N",
+        "multiple": True,
+        "help": "Only the input's Nth task, from 0.",
+    },
     "--pid": {"type": NUMBER, "metavar": "N", "help": "Only this process."},
     "--stream stream_id": {"type": NUMBER, "metavar": "N", "help": "Only this stream id."},
     "--task-id": {"type": NUMBER, "metavar": "N", "help": "Only this task id."},
     "--failed": {"is_flag": True, "help": "Only tasks that failed."},
-    "--jobs -j": {"type": click.IntRange(1, 1024), "metavar": "N", "help": "Scan logs in N processes."},
-    "--scheduler": {"metavar": "ADDRESS", "help": "Scan logs on this Dask cluster, over a shared file system."},
-}  # fmt: skip
+    "--jobs -j": {
+        "type": click.IntRange(1, 1024),
+        "metavar": "N",
+        "help": "Scan logs in N processes.",
+    },
+    "--scheduler": {
+        "metavar": "ADDRESS",
+        "help": "Scan logs on this Dask cluster, over a shared file system.",
+    },
+}
 
 ready_option = click.option(
     "--ready", type=NUMBER, metavar="N", help="How many leading contexts the launch starts."
@@ -148,11 +166,11 @@ class Inputs:
             count = plural(reading.task_count, "task")
             return InputError(f"no task with contexts is selected, of the {count} in {self.name}")
         failures = [
-            f"  {each.source}:{each.line}: {', '.join(filter(None, [identity(each), failure_line(each)]))}"
+            f"  {each.source}:{each.line}: {phrases(identity(each), failure_line(each))}"
             for each in reading.failures[:_MOST_LISTED]
         ]
         if failures:
-            seen = f"it reports {plural(len(reading.failures), 'failure')}, which ffts explain describes:"
+            seen = f"it reports {plural(len(reading.failures), 'failure')} (see ffts explain):"
             return Unusable(
                 f"no context words in {self.name}; {seen}", [*failures, HOW_TO_GET_WORDS]
             )
@@ -171,7 +189,8 @@ def reads(*, without: tuple[str, ...] = ()) -> Callable[[Command], Command]:
             shared = {f.name: options.pop(f.name) for f in fields(Inputs) if f.name in options}
             if not shared["paths"] and sys.stdin.isatty():
                 raise click.UsageError("name a file or a directory, or pipe one in")
-            return command(Inputs(**shared | {"paths": shared["paths"] or ("-",)}), **options)
+            shared["paths"] = shared["paths"] or ("-",)
+            return command(Inputs(**shared), **options)
 
         for names, settings in reversed(_OPTIONS.items()):
             if names.split()[0] not in without:

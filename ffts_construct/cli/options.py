@@ -51,11 +51,22 @@ timing_options = together(
 )
 
 kernel_options = together(
-    click.option("--kernel", "descriptions", metavar="TOML", multiple=True, type=click.Path(exists=True),
-                 help="A kernel description, which names arguments and tiling fields."),
-    click.option("--kernel-json", metavar="JSON", multiple=True, type=click.Path(exists=True),
-                 help="A kernel's JSON, if it does not lie beside the logs."),
-)  # fmt: skip
+    click.option(
+        "--kernel",
+        "descriptions",
+        metavar="TOML",
+        multiple=True,
+        type=click.Path(exists=True),
+        help="A kernel description, which names arguments and tiling fields.",
+    ),
+    click.option(
+        "--kernel-json",
+        metavar="JSON",
+        multiple=True,
+        type=click.Path(exists=True),
+        help="A kernel's JSON, if it does not lie beside the logs.",
+    ),
+)
 
 
 def measured_runs(
@@ -71,9 +82,7 @@ def measured_runs(
     stream = task.origin.stream_id if inputs.stream_id is None else inputs.stream_id
     id = task.origin.task_id if inputs.task_id is None else inputs.task_id
     if stream is None or id is None:
-        raise InputError(
-            "the input does not say which task of the profile it is: give --stream and --task-id"
-        )
+        raise InputError("the input has no ids to look up: give --stream and --task-id")
     runs = dict(enumerate(read_timings(timings, stream_id=stream, task_id=id)))
     if run is not None and run not in runs:
         raise InputError(

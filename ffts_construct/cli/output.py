@@ -118,7 +118,8 @@ def progress_bar(label: str) -> Iterator[Callable[[int, int], None] | None]:
     if not sys.stderr.isatty():
         yield None
         return
-    started, bars = monotonic(), []
+    started = monotonic()
+    bars: list[tuple[Any, Any]] = []
 
     def update(done: int, total: int) -> None:
         if not bars and done < total and monotonic() - started > _PROGRESS_AFTER:

@@ -33,7 +33,8 @@ class Counterexample:
             (workload.most_successors, "successor"), (workload.most_predecessors, "predecessor")
         )
         mark = plural(widest, noun) if widest > 1 else plural(len(workload.operations), "operation")
-        return f"{workload.operations[0] if len(workload.operations) == 1 else mark}: {self.reason}"
+        mark = str(workload.operations[0]) if len(workload.operations) == 1 else mark
+        return f"{mark}: {self.reason}"
 
 
 @dataclass(repr=False)
@@ -52,7 +53,8 @@ class FuzzResult:
 
     def __repr__(self) -> str:
         verdict = self.failure or ("passed" if self else "no pass: every workload was declined")
-        return f"<{verdict} (seed {self.seed}, {plural(self.runs, 'workload')}, {self.declined} declined)>"
+        runs = f"{plural(self.runs, 'workload')}, {self.declined} declined"
+        return f"<{verdict} (seed {self.seed}, {runs})>"
 
 
 def fuzz(

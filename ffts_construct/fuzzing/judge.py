@@ -29,7 +29,7 @@ def split_output(output: bytes) -> Task:
 
 
 def judge(workload: Workload, task: Task) -> str | None:
-    """What is wrong, or None. Extra labels, another order, split copies and extra edges are fine."""
+    """What is wrong, or None. Extra labels, another order, split copies, extra edges: all fine."""
     ready = None if task.sqe else max(task.total or 0, 1)  # without an SQE, every root starts
     verdict = check(task, ready=ready, ignore=["race"])
     stalls = [f for f in verdict.findings if f.rule in _ALSO_FATAL and f.severity == "warning"]

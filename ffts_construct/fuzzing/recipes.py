@@ -42,7 +42,7 @@ def _scatter(size: int) -> Edges:
 
 
 def _grid(size: int, crossed: bool) -> Edges:
-    """Lanes four deep. Crossed, each step also waits for the lane beside it, which nothing implies."""
+    """Lanes four deep. Crossed, each step also waits for the lane beside it: a true join."""
     steps = [(at, at + size) for at in range(3 * size)]
     return steps + [(at, at + size + 1) for at in range(3 * size) if crossed and (at + 1) % size]
 

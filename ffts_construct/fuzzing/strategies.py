@@ -61,7 +61,7 @@ def tasks(*, control_flow: bool = True, max_size: int = 300) -> st.SearchStrateg
 def faulty_tasks(
     *, rules: Collection[str] | None = None, max_size: int = 300
 ) -> st.SearchStrategy[FaultyTask]:
-    """Tasks with one planted fault: of any rule that one can be planted for, or of one of `rules`."""
+    """Tasks with one planted fault: of one of `rules`, or of any that can be planted."""
     plantable = FAULTS | SQE_FAULTS
     for rule in set(rules or ()) - plantable.keys():
         raise hypothesis.errors.InvalidArgument(

@@ -146,10 +146,7 @@ def _arrows(graph: Graph) -> tuple[list[int], list[Arrow]]:
 
 
 def _marks(graph: Graph, ids: list[int], findings: Iterable[Finding]) -> dict[int, list[Mark]]:
-    failures = {
-        (0 if f.context_id is None and graph.total == 1 else f.context_id): f.kind
-        for f in graph.task.failures
-    }
+    failures = {graph.task.failing_context(f): f.kind for f in graph.task.failures}
     failed = {id for id in failures if id is not None}
     flagged = {id for finding in findings if finding.severity != "info" for id in finding.contexts}
     groups: dict[Mark, Iterable[int]] = {
@@ -182,7 +179,7 @@ def _fold(outline: Outline, keep: set[int]) -> None:
         for a, b, kind, _ in outline.arrows
         if kind == "successor" and is_link(a) and is_link(b) and marks.get(a) == marks.get(b)
     }
-    box_of = {}
+    box_of: dict[int, int] = {}
     for first in sorted(following.keys() - following.values()):
         chain = outline.boxes[first]
         while chain[-1] in following:

@@ -110,7 +110,8 @@ class _Model:
             if steps >= max_steps:
                 result.limit_reached = True
                 break
-            now, due, wave = sorted(due, key=lambda each: each[0]), [], []
+            now, due = sorted(due, key=lambda each: each[0]), []
+            wave: list[Firing] = []
             for id, thread in now:
                 if steps + len(wave) >= max_steps:
                     due.append((id, thread))

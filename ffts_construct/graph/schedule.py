@@ -12,7 +12,7 @@ from ffts_construct.task.timing import Run, Timing
 
 
 class Contradiction(NamedTuple):
-    """`target` follows `source` in the graph, yet started `overlap` microseconds before it ended."""
+    """`target` follows `source`, yet started `overlap` microseconds before it ended."""
 
     source: int
     target: int
@@ -42,8 +42,9 @@ def schedule(task: Task | Buffer, run: Run) -> Schedule:
         timing, before = timings.get(id), latest.get(id)
         totals[id] = longest.get(id, (Decimal(0), None))[0] + ((timing and timing.duration) or 0)
         if timing and timing.start is not None and before:
-            if before[0] - timing.start > _rounding(timings[before[1]], timing):
-                contradictions.append(Contradiction(before[1], id, before[0] - timing.start))
+            overlap, source = before[0] - timing.start, before[1]
+            if overlap > _rounding(timings[source], timing):
+                contradictions.append(Contradiction(source, id, overlap))
         if timing and timing.end is not None:
             before = (timing.end, id)
         for target in graph.forward.get(id, ()):

@@ -26,6 +26,8 @@ class Graph:
         self.counts: dict[int, int | None] = {}
         self.successors: dict[int, list[int]] = {}
         """Edges to contexts that exist, with repeats, for each context that the dump holds."""
+        self.with_strays: set[int] = set()
+        """The contexts that also name one that does not exist."""
         self.edges_known = len(self.contexts) == self.total
         """Whether those are all the edges, so that in-degrees are exact."""
         for id, context in self.contexts.items():
@@ -52,6 +54,7 @@ class Graph:
             targets, self.edges_known = [], False
         if targets and self.total is not None and max(targets) >= self.total:
             targets = [target for target in targets if target < self.total]
+            self.with_strays.add(id)
         self.types[id], self.counts[id], self.successors[id] = code, count, targets
 
     def _leading_zero_counts(self) -> int:

@@ -81,7 +81,7 @@ class Descriptor(construct.Struct):
     def _parse(self, stream: Any, context: Any, path: str) -> "Container[Any]":
         flat: Container[Any] = Container()
         for member in self.subcons:
-            value = member._parsereport(stream, context, path)  # type: ignore[attr-defined]
+            value = member._parsereport(stream, context, path)
             if isinstance(member, Bits):
                 flat.update({str(field.name): value[field.name] for field in member.fields})
             else:
@@ -95,7 +95,7 @@ class Descriptor(construct.Struct):
                 raise FieldError(f"no field {name}{did_you_mean(name, self.defaults)}", field=name)
         for member in self.subcons:
             value = flat if isinstance(member, Bits) else flat[str(member.name)]
-            member._build(value, stream, context, path)  # type: ignore[attr-defined]
+            member._build(value, stream, context, path)
         return obj
 
     def _emitparse(self, code: Any) -> str:

@@ -155,7 +155,8 @@ _VALUES = {
     "data_type": _names(SdmaDataType),
     "kernel_type": {0: "CCE", 1: "FRAMEWORK", 2: "AICPU", 4: "CUSTOM", 5: "KFC", 10: "HWTS"},
     "topic_type": _numbered(
-        "DEVICE_ONLY DEVICE_FIRST HOST_ONLY HOST_FIRST HOST_CTRL_CPU DATA_CPU DEVICE_CTRL_CPU TS_CPU"
+        "DEVICE_ONLY DEVICE_FIRST HOST_ONLY HOST_FIRST HOST_CTRL_CPU DATA_CPU "
+        "DEVICE_CTRL_CPU TS_CPU"
     ),
     "function_type": _numbered("BITMASK UNIFORM NORMAL TRUNCATED_NORMAL"),
     "Dsa.data_type": _numbered("INT32 INT64 UINT32 UINT64 BF16 FP16 FP32"),

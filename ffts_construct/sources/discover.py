@@ -21,7 +21,8 @@ FORMATS: tuple[Format, ...] = ("raw", "hex", "log", "jsonl", "asm")
 
 _CONTROL = bytes({*range(32), 127} - {*b"\t\n\r\f\x1b"})
 _LOG_NAME = re.compile(r"\.log(\.\d+)?(\.gz)?$")
-_TEXT_FORM = rf"(?im)^[ \t]*(ffts[ \t]+\d+\s*(#|$)|[\w.]+:[ \t]*({'|'.join(TYPE_NAMES.values())})\s+(\w+ ?=|->))"
+_TYPES = "|".join(TYPE_NAMES.values())
+_TEXT_FORM = rf"(?im)^[ \t]*(ffts[ \t]+\d+\s*(#|$)|[\w.]+:[ \t]*({_TYPES})\s+(\w+ ?=|->))"
 
 
 @dataclass
@@ -52,7 +53,7 @@ def discover(
     paths: Iterable[StrPath], format: Format | None, problems: list[FftsError]
 ) -> list[Batch]:
     found: list[_Found] = []
-    for path in map(os.fspath, paths):
+    for path in [os.fspath(each) for each in paths]:
         if path != STDIN and not os.path.exists(path):
             raise InputError("no such file or directory", source=path)
         if os.path.isdir(path):
@@ -78,7 +79,7 @@ def _rotation(source: Source) -> str:
 
 def _in_directory(top: str, format: Format | None, problems: list[FftsError]) -> list[_Found]:
     """A tree's logs. Only a tree without any gives its buffers: a log tree has other binaries."""
-    paths = []
+    paths: list[str] = []
     for directory, subdirectories, names in os.walk(
         top,
         onerror=lambda error: problems.append(
@@ -109,7 +110,7 @@ def _identify(
         try:
             source = Source.at(path)
             head = source.peek()
-            text = "".join(decode_text([head]))
+            text = "".join(decode_text([head])).replace("\r", "\n")
             kind = format or _sniff(head, text)
             if kind == "raw" and not format and head and _hides_a_log(source, head, thorough):
                 kind = "log"

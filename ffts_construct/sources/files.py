@@ -5,12 +5,9 @@ import os
 import sys
 import zlib
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import ExitStack
 from dataclasses import dataclass, field
 from functools import partial
-from io import BufferedReader, RawIOBase
 from itertools import chain
-from typing import cast
 
 from webencodings import iter_decode
 
@@ -65,12 +62,10 @@ class Source:
 
     def _read(self, progress: Progress | None, size: int) -> Iterator[bytes]:
         try:
-            with ExitStack() as stack:
-                if self.path == STDIN:
-                    file = BufferedReader(cast(RawIOBase, sys.stdin.buffer))
-                    stack.callback(file.detach)
-                else:
-                    file = stack.enter_context(open(self.path, "rb"))
+            is_stdin = self.path == STDIN
+            with open(
+                sys.stdin.fileno() if is_stdin else self.path, "rb", closefd=not is_stdin
+            ) as file:
                 stream = gzip.GzipFile(fileobj=file) if file.peek(3).startswith(_GZIP) else file
                 done = 0
                 for chunk in iter(partial(stream.read1, size), b""):

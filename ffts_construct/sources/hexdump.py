@@ -17,7 +17,8 @@ _HEX = "[0-9a-fA-F]"
 
 # Each dialect splits a line into an offset, groups of digits and a column of characters.
 _DIALECTS = {
-    "gdb": rf"(?:=> )?0x(?P<offset>{_HEX}{{1,16}})(?: <.{{0,400}}>)?:(?P<groups>(?:\s+0x{_HEX}{{2,16}})+)",
+    "gdb": rf"(?:=> )?0x(?P<offset>{_HEX}{{1,16}})(?: <.{{0,400}}>)?:"
+    rf"(?P<groups>(?:\s+0x{_HEX}{{2,16}})+)",
     "xxd": rf"(?P<offset>{_HEX}{{4,16}}):\s+(?P<groups>{_HEX}+(?: {_HEX}+)*)(?:\s\s+(?P<text>.*))?",
     "c": rf"(?P<groups>0[xX]{_HEX}{{2,16}}(?:[,\s]+0[xX]{_HEX}{{2,16}})*),?",
     "bare": rf"(?P<groups>{_HEX}+(?:\s+{_HEX}+)*)(?:\s+[|>].*)?",  # od and hexdump, or no offsets
@@ -38,7 +39,7 @@ class _Row(NamedTuple):
 
 
 def dialect_of(lines: list[str]) -> str | None:
-    """The dialect that most of these lines are in. A title, a prompt or a fence may be among them."""
+    """The dialect of most of these lines. A title, a prompt or a fence may be among them."""
     lines = [text for line in lines[:_SAMPLE] if (text := line.strip()) not in ("", "*")]
     counts = {
         name: sum(bool(row.fullmatch(line[:4096])) for line in lines) for name, row in _ROWS.items()
@@ -105,7 +106,10 @@ def _radix(sample: list[_Row], dialect: str) -> int:
     """od counts in octal, with seven digits, unless told otherwise."""
     if dialect != "od" or len(sample[0].offset or "") != 7:
         return 16
-    return next((radix for radix in (8, 16, 10) if _is_consistent(sample, radix)), 8)
+    fitting = [radix for radix in (8, 16, 10) if _is_consistent(sample, radix)]
+    if len(fitting) > 1 and len(sample[0].groups[0]) == 4 and sample[1:] and sample[1].follows_star:
+        raise InputError("the offsets may be od's octal or hexdump's hex; dump it again with -v")
+    return fitting[0] if fitting else 8
 
 
 def _is_consistent(rows: list[_Row], radix: int) -> bool:

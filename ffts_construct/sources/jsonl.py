@@ -101,12 +101,9 @@ def _type_code(fields: dict[str, Any]) -> int | None:
     """From `type`, `context_type`, or both if they agree. None if the dump lacked it."""
     if not fields.keys() & {"type", "context_type", "contextType"}:
         raise FieldError('the line needs a type, such as "type": "SDMA"', field="type")
-    name, code = (
-        fields.pop("type", None),
-        fields.pop("context_type", fields.pop("contextType", None)),
-    )
-    if code is not None:
-        code = checked(COMMON.fields["context_type"], code)
+    name, given = fields.pop("type", None), fields.pop("contextType", None)
+    given = fields.pop("context_type", given)
+    code: int | None = None if given is None else checked(COMMON.fields["context_type"], given)
     if name is None:
         return code
     if not isinstance(name, str):

@@ -33,7 +33,7 @@ _GROUPED = r"\d{1,3}(?:%s\d{3})+"
 
 
 def read_timings(path: StrPath, *, stream_id: int, task_id: int) -> list[Run]:
-    """The runs of one task, earliest first. Task ids wrap and steps repeat, so there may be many."""
+    """The runs of one task, earliest first. Ids wrap and steps repeat, so there may be many."""
     source = Source.at(path)
     try:
         return _runs(source.lines(), stream_id, task_id)

@@ -119,6 +119,10 @@ class Task:
     def is_whole(self) -> bool:
         return not self._holes and len(self.ids) == self.total
 
+    def failing_context(self, failure: Failure) -> int | None:
+        """A mix kernel's error lines may name none, as its task has only the one."""
+        return 0 if failure.context_id is None and self.total == 1 else failure.context_id
+
     def missing(self) -> list[str]:
         """What keeps it from being whole, in words."""
         gaps = []

@@ -1,6 +1,7 @@
 """Numbers, sizes and ids as a sentence has them. An unknown value is a question mark."""
 
 from collections.abc import Iterable, Sequence
+from itertools import pairwise
 
 _UNITS = ((40, "TiB"), (30, "GiB"), (20, "MiB"), (10, "KiB"))
 _MOST_SPANS = 12
@@ -26,6 +27,11 @@ def plural(count: int | None, noun: str) -> str:
     return f"{number(count)} {noun}{'s' * (count != 1)}"
 
 
+def phrases(*parts: str | None) -> str:
+    """Those that say something, with commas between."""
+    return ", ".join(filter(None, parts))
+
+
 def spans(ids: Iterable[int]) -> str:
     """`0-3, 7` for 0, 1, 2, 3, 7. The order stays, and a long list is cut."""
     runs: list[list[int]] = []
@@ -44,7 +50,7 @@ def contexts(ids: Sequence[int]) -> str:
 def spans_missing(ids: Sequence[int], total: int | None) -> str:
     """The gaps in sorted ids, up to `total`, without counting through them."""
     edges = [-1, *ids] if total is None else [-1, *ids, total]
-    return _join([[a + 1, b - 1] for a, b in zip(edges, edges[1:], strict=False) if b > a + 1])
+    return _join([[a + 1, b - 1] for a, b in pairwise(edges) if b > a + 1])
 
 
 def _join(runs: list[list[int]]) -> str:

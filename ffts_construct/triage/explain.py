@@ -80,7 +80,8 @@ def explain(
 ) -> Diagnosis:
     """Explain every failure in the logs. `options` are those of `read`."""
     kernels = Kernels(paths, descriptions, kernel_json)
-    reading = read(*paths, **options | {"failed": True})
+    options["failed"] = True
+    reading = read(*paths, **options)
     tasks = list(reading)
     explanations = explain_failures(reading.failures, tasks, kernels)
     warnings = [*reading.warnings, *(w for task in tasks for w in task.warnings), *kernels.warnings]
@@ -153,13 +154,10 @@ class _Dumps:
         self.fullest = max(reversed(self.tasks), key=lambda task: len(task.ids), default=None)
         self.errors = check(self.fullest).errors if self.fullest and self.fullest.ids else []
         self.changed = None
-        if self.tasks and self.tasks[0].origin.side != self.tasks[-1].origin.side:
-            if set(self.tasks[0].ids) & set(self.tasks[-1].ids):
-                self.changed = [
-                    d
-                    for d in diff(self.tasks[-1], self.tasks[0]).differences
-                    if d.context is not None
-                ]
+        sides = {task.origin.side: task for task in self.tasks if task.ids}
+        if len(sides) == 2 and set(sides["host"].ids) & set(sides["device"].ids):
+            differences = diff(sides["host"], sides["device"]).differences
+            self.changed = [each for each in differences if each.context is not None]
 
     @cached_property
     def graph(self) -> Graph | None:
@@ -170,8 +168,8 @@ def _explain(failure: Failure, dumps: _Dumps, kernels: Kernels) -> Explanation:
     result = Explanation(failure=failure, errors=dumps.errors, changed=dumps.changed)
     id = failure.context_id
     for task in dumps.tasks:
-        if (context := task.contexts.get(0 if id is None and task.total == 1 else id)) is not None:
-            result.context, result.context_side = context, task.origin.side
+        if (found := task.failing_context(failure)) in task.contexts and found is not None:
+            result.context, result.context_side = task.contexts[found], task.origin.side
             break
     if failure.kind == "kernel":
         _add_kernel(result, kernels)

@@ -8,6 +8,7 @@ import msgspec
 
 from ffts_construct.errors import InputError
 from ffts_construct.sources.files import Source, StrPath
+from ffts_construct.task.words import phrases
 
 MAX_JSON_BYTES = 16 << 20
 _MOST_WORKSPACES = 64
@@ -47,7 +48,7 @@ class KernelJson(msgspec.Struct, rename="camel"):
         ):
             for each in parameters:  # a list of tensors has one slot, and so has an absent one
                 first = (each[0] if isinstance(each, list) else each) if each else _Parameter("")
-                slots.append((first.name, ", ".join(filter(None, [role, first.dtype]))))
+                slots.append((first.name, phrases(role, first.dtype)))
         count = min(self.workspace.num, _MOST_WORKSPACES) if self.workspace else 0
         return slots + [("", "workspace")] * count
 

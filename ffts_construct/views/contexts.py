@@ -10,13 +10,13 @@ from ffts_construct.errors import place
 from ffts_construct.task.describe import describe
 from ffts_construct.task.failure import Failure
 from ffts_construct.task.model import Task
-from ffts_construct.task.words import number, plural, spans
+from ffts_construct.task.words import number, phrases, plural, spans
 from ffts_construct.views.plain import table, value_text
 
 Items = Iterable[tuple[int, AnyContext]]
 
 SIDES = {"host": "host values at launch", "device": "device values after the failure"}
-_ROW = "{:>5}  {:<16} {:>5}  {:<12}  {}"
+_ROW = "{:>5}  {:<16} {:>5}  {:<20}  {}"
 _BYTES_A_LINE = 8
 
 
@@ -30,15 +30,14 @@ def identity(of: Any) -> str:
 def failure_line(failure: Failure) -> str:
     context = "" if failure.context_id is None else f"context {failure.context_id}"
     notify = "" if failure.notify_id is None else f"waiting for notify {failure.notify_id}"
-    return ", ".join(
-        filter(None, [failure.error or "task failed", context, notify, failure.kernel_name])
-    )
+    return phrases(failure.error or "task failed", context, notify, failure.kernel_name)
 
 
 def extent(task: Task) -> str:
     if len(task.ids) == task.total:
         return plural(task.total, "context")
-    return f"{len(task.ids)} of {'an unknown number of' if task.total is None else task.total} contexts"
+    total = "an unknown number of" if task.total is None else task.total
+    return f"{len(task.ids)} of {total} contexts"
 
 
 def title(task: Task) -> str:
@@ -52,10 +51,8 @@ def heading(task: Task) -> Iterator[str]:
     origin, launch = task.origin, task.launch
     yield title(task)
     if origin.forms:
-        yield "  " + ", ".join(
-            filter(
-                None, [SIDES.get(origin.side or ""), f"form {'+'.join(origin.forms)}", origin.time]
-            )
+        yield "  " + phrases(
+            SIDES.get(origin.side or ""), f"form {'+'.join(origin.forms)}", origin.time
         )
     if counts := [
         f"{name} {value}" for name, value in launch._asdict().items() if value is not None
@@ -69,7 +66,7 @@ def listing(tasks: Iterable[Task]) -> Iterator[str]:
     for task in tasks:
         origin = task.origin
         notes = [origin.side, "+".join(origin.forms), origin.time, "FAILED" * bool(task.failures)]
-        yield ", ".join(filter(None, [title(task), *notes]))
+        yield phrases(title(task), *notes)
 
 
 def successors(context: AnyContext) -> str:

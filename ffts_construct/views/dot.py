@@ -46,7 +46,12 @@ _EDGES: dict[str, dict[str, Any]] = {
     },
     "prefetch": {"color": _GREY, "fontcolor": _GREY, "style": "dotted", "arrowhead": "odot"},
 }
-_FONT = "Helvetica"
+_DEFAULTS: dict[str, dict[str, Any]] = {
+    "graph": {"nodesep": 0.25, "ranksep": 0.35, "pad": 0.15, "nslimit": 4},
+    "node": {"shape": "box", "style": "filled,rounded", "color": "#444444", "margin": "0.14,0.06"},
+    "edge": {"fontsize": 10, "color": "#444444", "arrowsize": 0.7},
+}
+_FONT: dict[str, Any] = {"fontname": "Helvetica", "fontsize": 11}
 _LINE = 30
 
 
@@ -57,9 +62,7 @@ def to_dot(outline: Outline, schedule: Schedule | None = None) -> str:
     )
     lines = [
         "digraph task {",
-        f"  graph [fontname={_FONT}, fontsize=11, nodesep=0.25, ranksep=0.35, pad=0.15, nslimit=4, mclimit=1]",
-        f'  node [shape=box, style="filled,rounded", fontname={_FONT}, fontsize=11, color="#444444", margin="0.14,0.06"]',
-        f'  edge [fontname={_FONT}, fontsize=10, color="#444444", arrowsize=0.7]',
+        *(f"  {kind} {_attributes(_FONT | style)}" for kind, style in _DEFAULTS.items()),
         *(f"  {id} {_attributes(_box(outline, id, schedule))}" for id in outline.boxes),
     ]
     for arrow in outline.arrows:
@@ -160,17 +163,16 @@ def _legend(outline: Outline, has_critical_path: bool) -> str:
         list(_mark_cells(marks)),
         ["<td>thick edges: the critical path</td>"] * has_critical_path,
     ]
-    tables = (
-        f'<tr><td><table border="0" cellspacing="4" cellpadding="3"><tr>{"".join(row)}</tr></table></td></tr>'
-        for row in rows
-        if row
+    inner = (
+        '<tr><td><table border="0" cellspacing="4" cellpadding="3"><tr>{}</tr></table></td></tr>'
     )
-    return f'<table border="0" cellspacing="0" cellpadding="0"><tr><td> </td></tr>{"".join(tables)}</table>'
+    tables = "".join(inner.format("".join(row)) for row in rows if row)
+    return f'<table border="0" cellspacing="0" cellpadding="0"><tr><td> </td></tr>{tables}</table>'
 
 
 def _mark_cells(marks: set[Mark]) -> Iterator[str]:
     for mark, style in _MARKS.items():
         if mark in marks:
-            line = style.get("style", "").rpartition(",")[2]
+            width, line = round(style.get("penwidth", 1)), style.get("style", "").rpartition(",")[2]
             dashes = f' style="{line}"' if line else ""
-            yield f'<td border="{round(style.get("penwidth", 1))}" color="{style["color"]}"{dashes}>{mark}</td>'
+            yield f'<td border="{width}" color="{style["color"]}"{dashes}>{mark}</td>'

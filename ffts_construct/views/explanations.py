@@ -9,7 +9,7 @@ import msgspec
 from ffts_construct.codec.partial import known
 from ffts_construct.task.describe import describe
 from ffts_construct.task.failure import Failure
-from ffts_construct.task.words import address, contexts, plural, size, spans
+from ffts_construct.task.words import address, contexts, phrases, plural, size, spans
 from ffts_construct.triage.arguments import Arguments, Tiling
 from ffts_construct.triage.explain import Address, Explanation, process_of
 from ffts_construct.views.contexts import SIDES, identity, successors
@@ -42,9 +42,10 @@ def explanation_lines(
     processes = {process_of(each.failure) for each in explanations}
     if len(processes) > 1:
         timeouts_wait = len({each.failure.kind == "hang" for each in explanations}) > 1
-        yield f"{plural(sum(map(len, groups)), 'failed task')} in {len(processes)} processes, of {plural(len(groups), 'kind')}."
+        tasks, kinds = plural(sum(map(len, groups)), "failed task"), plural(len(groups), "kind")
+        yield f"{tasks} of {kinds}, in {len(processes)} processes."
         if timeouts_wait:
-            yield "The earliest that is not a timeout comes first: the timeouts may only be waiting for it."
+            yield "The earliest that is no timeout comes first: the timeouts may be waiting for it."
         yield ""
     for number, (first, *others) in enumerate(groups):
         yield from [""] * bool(number)
@@ -70,9 +71,7 @@ def _brief(incident: Incident) -> str:
     failure = incident[0].failure
     ranks = sorted({each.failure.remote_rank for each in incident if each.failure.remote_rank})
     waits = f"waits for rank {', '.join(ranks)}" if ranks and failure.kind == "hang" else ""
-    return ", ".join(
-        filter(None, [failure.time, identity(failure), waits, f"{failure.source}:{failure.line}"])
-    )
+    return phrases(failure.time, identity(failure), waits, f"{failure.source}:{failure.line}")
 
 
 def _incident(incident: Incident, everything: bool) -> Iterator[str]:
@@ -103,9 +102,7 @@ def _whereabouts(failure: Failure) -> Rows:
         if failure.device is None and failure.chip is not None
         else ""
     )
-    if where := ", ".join(
-        filter(None, [identity(failure), chip, failure.time and f"at {failure.time}"])
-    ):
+    if where := phrases(identity(failure), chip, failure.time and f"at {failure.time}"):
         yield "Where", where
     if failure.reason:
         yield "Reason", failure.reason
@@ -205,7 +202,13 @@ def _argument_lines(block: Arguments, everything: bool) -> Iterator[str]:
     if block.slots:
         yield from wrapped("Slots", f"of {plural(block.word_count, 'argument word')}:")
         rows = [
-            (s.index, address(s.value), s.name, s.role, "" if s.size is None else f"{s.size} bytes")
+            (
+                s.index,
+                address(s.value),
+                s.name,
+                s.role,
+                "" if s.size is None else plural(s.size, "byte"),
+            )
             for s in block.slots[:most]
         ]
         yield from table(rows, " " * 15)

@@ -25,7 +25,7 @@ def replay_lines(result: Replay, held: Iterable[int]) -> Iterator[str]:
     for number, wave in enumerate(result.waves):
         yield f"  wave {number}: {', '.join(map(_firing, wave))}"
     if result.limit_reached:
-        yield "  stopped: the step limit was reached; a loop may never end (see --branch, --max-steps)"
+        yield "  stopped: the step limit was reached (see --branch and --max-steps)"
     if held := sorted(held):
         blocked = f"{plural(len(result.blocked), 'context')}: {spans(result.blocked)}"
         yield f"  holding {spans(held)} blocks {blocked if result.blocked else 'nothing'}"
@@ -98,9 +98,11 @@ def schedule_lines(task: Task, schedule: Schedule, label: str) -> Iterator[str]:
         yield f"    not measured: {contexts(unmeasured)}"
     if path := schedule.critical_path:
         steps = " -> ".join(map(str, path)) if len(path) <= 20 else spans(path)
-        yield f"    critical path: {steps}; its measured durations add up to {microseconds(schedule.critical_duration)}"
+        total = microseconds(schedule.critical_duration)
+        yield f"    critical path: {steps}; its measured durations add up to {total}"
     for source, target, overlap in schedule.contradictions:
-        yield f"    contradiction: {target} follows {source}, yet started {microseconds(overlap)} before it ended"
+        early = microseconds(overlap)
+        yield f"    contradiction: {target} follows {source}, yet started {early} before it ended"
     if schedule.strangers:
         yield f"    the task has no {contexts(schedule.strangers)}: is the profile of another task?"
 

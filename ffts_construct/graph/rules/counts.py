@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterator
 
 from ffts_construct.codec.partial import known
-from ffts_construct.graph.rules.base import Fault, rule
+from ffts_construct.graph.rules.base import Fault, Severity, rule
 from ffts_construct.graph.structure import Graph
 from ffts_construct.graph.walks import cycles
 from ffts_construct.layout.enums import DATA, SWITCHES, ContextType
@@ -21,7 +21,7 @@ def _count_fault(graph: Graph, id: int) -> Fault:
     field, count, degree = _counter(graph, id), graph.counts[id], graph.in_degree[id]
     at_least = "" if graph.edges_known else "at least "
     text = f"{field} is {count}, but it has {at_least}{plural(degree, 'predecessor')}"
-    return Fault(text, field, degree, count, [id])
+    return Fault(text, field, degree, count, [id], stops=[id])
 
 
 def _starved(graph: Graph, id: int) -> bool:
@@ -63,7 +63,6 @@ def count_above_in_degree(graph: Graph) -> Iterator[Fault]:
     for id in sorted(graph.never_fire):
         if _starved(graph, id):
             fault = _count_fault(graph, id)
-            fault.stops = [id]
             if not graph.plain:
                 fault.text += " (harmless in a dynamic-shape template)"
             yield fault
@@ -83,15 +82,10 @@ def count_below_in_degree(graph: Graph) -> Iterator[Fault]:
         closing.update(t for id in members for t in graph.successors[id] if t in members)
     for id, count in graph.counts.items():
         degree = graph.in_degree.get(id, 0)
-        if count is not None and count < degree - closing.get(id, 0) and degree <= MAX_COUNT:
-            if (
-                graph.types[id] is not None
-                and not graph.is_merge(id)
-                and id not in graph.out_labels
-            ):
-                fault = _count_fault(graph, id)
-                fault.stops = [id]
-                yield fault
+        if count is None or count >= degree - closing.get(id, 0) or degree > MAX_COUNT:
+            continue
+        if graph.types[id] is not None and not graph.is_merge(id) and id not in graph.out_labels:
+            yield _count_fault(graph, id)
 
 
 @rule(
@@ -116,9 +110,9 @@ def no_start(graph: Graph) -> Iterator[Fault]:
     if graph.starts or not prefix or any(graph.counts.get(id) is None for id in prefix):
         return
     in_cycles = {id for members in graph.cycles for id in members}
-    if graph.plain and graph.edges_known:
-        if any(id in in_cycles or _starved(graph, id) for id in prefix):
-            return  # another error has the cause
+    is_blamed = any(id in in_cycles or _starved(graph, id) for id in prefix)
+    if is_blamed and graph.plain and graph.edges_known:  # another error has the cause
+        return
     text = "no context of the ready prefix has count 0"
     yield Fault(text, _counter(graph, 0), 0, graph.counts[0], prefix, stops=list(graph.contexts))
 
@@ -128,8 +122,8 @@ def root_outside_ready(graph: Graph) -> Iterator[Fault]:
     """A context outside the ready prefix has count 0. It is `info` for an INVALIDATE_DATA with no
     consumer and for a LABEL with no successor. HCCL's older constructor does this when a stream
     opens with a record."""
-    if not graph.ready or (graph.ready_assumed and graph.counts.get(graph.ready) is None):
-        return
+    if not graph.starts or (graph.ready_assumed and graph.counts.get(graph.ready) is None):
+        return  # that nothing starts at all is another rule's finding
     first_inner = min(graph.in_degree, default=len(graph.counts))
     for id, count in graph.counts.items():
         if count != 0 or id < graph.ready or id in graph.in_degree:
@@ -138,7 +132,7 @@ def root_outside_ready(graph: Graph) -> Iterator[Fault]:
             continue  # the guess stopped short at a count that is an error itself
         field = _counter(graph, id)
         text = f"{field} is 0, but the ready count is {graph.ready}"
-        severity = "info" if _is_idle(graph, id) else None
+        severity: Severity | None = "info" if _is_idle(graph, id) else None
         yield Fault(text, field, f"an id below {graph.ready}", id, [id], severity, stops=[id])
 
 

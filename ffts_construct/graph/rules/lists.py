@@ -48,11 +48,8 @@ def list_overflow(context: AnyContext, id: int, graph: Graph) -> Iterator[Fault]
 def id_out_of_range(context: AnyContext, id: int, graph: Graph) -> Iterator[Fault]:
     """A used successor slot or an enabled prefetch slot names a context that does not exist."""
     total = graph.total
-    if total is None:
+    if total is None or (id not in graph.with_strays and id not in graph.prefetched_by):
         return
-    if isinstance(context, Record) and id not in graph.prefetched_by:
-        if len(graph.successors[id]) == len(context.successors):
-            return
     if beyond := [edge for edge in edges_from(id, context) if edge.target >= total]:
         first, others = beyond[0], [edge.target for edge in beyond[1:]]
         text = f"{first.field}[{first.slot}] is {first.target}"
@@ -64,15 +61,16 @@ def id_out_of_range(context: AnyContext, id: int, graph: Graph) -> Iterator[Faul
 
 @rule("stale-slot", "info", "the device should ignore it", types=TYPE_NAMES)
 def stale_slot(context: AnyContext, id: int, graph: Graph) -> Iterator[Fault]:
-    """A slot past the successor count is not 0. GE's labels, which repeat their list, are exempt."""
+    """A slot past the successor count is not 0. GE's labels repeat their list, and are
+    exempt."""
     for slots, used in context.layout.lists:
         ids, count = known(context, slots.name), getattr(context, used.name)
         unused = ids[count:]
         if not any(unused):
             continue
-        if context.context_type == ContextType.LABEL and count:
-            if unused == (ids[:count] + [0] * slots.count)[: len(unused)]:
-                continue
+        repeated = (ids[:count] + [0] * slots.count)[: len(unused)]
+        if context.context_type == ContextType.LABEL and unused == repeated:
+            continue
         slot, value = next((count + i, value) for i, value in enumerate(unused) if value)
         text = f"{slots.name}[{slot}] is {value}, though {used.name} is {count}"
         yield Fault(text, slots.name, 0, value)

@@ -36,7 +36,7 @@ class Incident:
     def failures(self, pid: int | None) -> list[Failure]:
         if not self.is_failure:
             return []
-        contexts = [context for context in self.facts if context is not None]
+        contexts: list[int | None] = [context for context in self.facts if context is not None]
         return [self._failure(pid, context) for context in contexts or [None]]
 
     def _failure(self, pid: int | None, context: int | None) -> Failure:

@@ -47,12 +47,11 @@ class Form:
 
     @cached_property
     def _readers(self) -> dict[str, Callable[[bytes], Any]]:
-        readers: dict[str, Callable[[bytes], Any]] = {}
-        for name, _, kind in _PLACEHOLDER.findall(self.before + self.pattern):
-            readers[name] = {"": int, "long": int, "hex": _hex}.get(
-                kind, bytes if name == "words" else _text
-            )
-        return readers
+        numbers: dict[str, Callable[[bytes], Any]] = {"": int, "long": int, "hex": _hex}
+        return {
+            name: numbers.get(kind, bytes if name == "words" else _text)
+            for name, _, kind in _PLACEHOLDER.findall(self.before + self.pattern)
+        }
 
     def facts(self, match: re.Match[bytes], head: bytes) -> Facts:
         groups = match.groupdict()

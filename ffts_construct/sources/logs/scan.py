@@ -22,7 +22,9 @@ _MARKERS = [*sorted(BY_MARKER, key=len, reverse=True), _TRACEBACK]
 _FORMS = [BY_MARKER.get(marker, []) for marker in _MARKERS]
 _FINDER = BytesAhoCorasick(_MARKERS, matchkind=MatchKind.LeftmostFirst)
 _TRACEBACK_HEAD = re.compile(rb"\[PID: \d+\](?: %s)?" % TIME)
-_BARE_ROW = re.compile(rb"(?<![\w:.-])((?:[0-9a-f]{2} ){3}[0-9a-f]{2})(?![\w:.-])|-{20,40}")
+_BARE_ROW = re.compile(
+    rb"(?:(?<![\w.-])(?<!\d:)|(?<=\\n))((?:[0-9a-f]{2} ){3}[0-9a-f]{2})(?![\w:.-])|-{20,40}"
+)
 
 
 def has_log_lines(data: bytes) -> bool:
@@ -34,7 +36,7 @@ def has_log_lines(data: bytes) -> bool:
 
 
 def scan(session: Session, name: str, chunks: Iterable[bytes]) -> None:
-    """Feeds one file, in UTF-8, to a session. A line may be of any length, or hold many payloads."""
+    """Feeds one file, in UTF-8, to a session. A line may be of any length."""
     scanner = _Scanner(session, name)
     for chunk in chunks:
         scanner.feed(chunk, final=False)

@@ -1,6 +1,7 @@
 """What a scan knows so far: for each thread, the dump and the failure that it is printing."""
 
 from collections import deque
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from itertools import count
 from typing import Literal
@@ -226,7 +227,7 @@ class Session:
         self.clock = count()
         self.last_pid: int | None = None
         self.source = ""
-        self.line = lambda: 0
+        self.line: Callable[[], int] = lambda: 0
 
     def thread(self, host: bytes, pid: int | None, tid: bytes | None) -> Thread:
         key = (host, pid, tid)

@@ -47,7 +47,8 @@ def _host_dump(thread: Thread, form: str, id: int, word: int) -> Dump:
 def host_words(thread: Thread, form: str, id: int, first: int, data: bytes) -> None:
     cursor = (id, first + len(data) // 4)
     if thread.host and cursor == thread.host_cursor and len(data) < CONTEXT_BYTES:
-        if thread.host.contexts.get(id, b"")[4 * first :].startswith(data):
+        printed = thread.host.contexts.get(id, b"")[4 * first :]
+        if printed.startswith(data):
             return  # the line is doubled
     _host_dump(thread, form, id, first).put(id, first, data)
     thread.host_cursor = cursor
@@ -152,7 +153,7 @@ def device_words(
 
 
 def _turn_to_owner(thread: Thread, form: str, id: int) -> None:
-    """Word lines name no task. The line that does comes before them in some forms, after in others."""
+    """Word lines name no task. The line that does comes before in some forms, after in others."""
     thread.close_piece()
     incident = thread.incident
     if incident and incident.ids:

@@ -15,7 +15,7 @@ from ffts_construct.graph.outline import Outline
 from ffts_construct.graph.schedule import Schedule
 from ffts_construct.layout.table import CONTEXT_LAYOUTS
 from ffts_construct.task.describe import describe
-from ffts_construct.task.words import plural
+from ffts_construct.task.words import phrases, plural
 from ffts_construct.views.contexts import heading, title
 from ffts_construct.views.dot import render
 from ffts_construct.views.graphs import microseconds, schedule_lines
@@ -70,7 +70,8 @@ def _section(section: Section) -> str:
     task = outline.task
     findings = [each for each in verdict.findings if each.severity != "info"]
     items = [
-        f'<b class="{each.severity}">{each.severity}</b> <code>{each.rule}</code> {_text([each.message])} '
+        f'<b class="{each.severity}">{each.severity}</b> <code>{each.rule}</code> '
+        f"{_text([each.message])} "
         + " ".join(
             f'<button data-context="{id}">context {id}</button>'
             for id in each.contexts[:_MOST_LINKS]
@@ -90,7 +91,8 @@ def _section(section: Section) -> str:
         f'<section class="task" hidden><pre>{_text(lines)}</pre>'
         f"{_list(items or ['No errors and no warnings.'], 'findings')}"
         f"{_list([_text([note]) for note in notes], 'notes')}"
-        '<div class="graph" tabindex="0" role="group" aria-label="Graph. Arrow keys pan; plus and minus zoom.">'
+        '<div class="graph" tabindex="0" role="group" '
+        'aria-label="Graph. Arrow keys pan; plus and minus zoom.">'
         f"{svg[svg.index('<svg') :]}</div></section>"
     )
 
@@ -128,9 +130,7 @@ def _data(section: Section) -> dict[str, Any]:
         "missing": {id: hole.words for id, hole in task._holes.items()},
         "layouts": [context.layout.name for context in contexts.values()],
         "texts": [
-            ", ".join(
-                filter(None, [f"{context.type_name or '?'}: {describe(context)}", extras.get(id)])
-            )
+            phrases(f"{context.type_name or '?'}: {describe(context)}", extras.get(id))
             for id, context in contexts.items()
         ],
         "folded": {ids[0]: ids for ids in section.outline.boxes.values() if len(ids) > 1},

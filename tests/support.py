@@ -1,0 +1,67 @@
+"""Paths, and ways to run the command."""
+
+import json
+import subprocess
+import sys
+from pathlib import Path
+from typing import NamedTuple
+
+from click.testing import CliRunner
+
+from ffts_construct import assemble, cli
+
+ROOT = Path(__file__).parent.parent
+EXAMPLES = ROOT / "examples"
+DATA = ROOT / "tests" / "data"
+BUFFERS = {path.stem: path for path in sorted((DATA / "buffers").iterdir())}
+LOGS = {path.stem: path for path in sorted((DATA / "logs").iterdir())}
+FFTS = [sys.executable, "-m", "ffts_construct"]
+
+
+class Result(NamedTuple):
+    status: int
+    data: bytes
+    err: str
+
+    @property
+    def out(self):
+        return self.data.decode()
+
+    @property
+    def prose(self):
+        """The output, however it was wrapped."""
+        return " ".join(self.out.split())
+
+    @property
+    def objects(self):
+        return [json.loads(line) for line in self.out.splitlines()]
+
+
+def ffts(*arguments):
+    """In this process, which is quick."""
+    result = CliRunner().invoke(cli.ffts, list(map(str, arguments)), catch_exceptions=False)
+    return Result(result.exit_code, result.stdout_bytes, result.stderr)
+
+
+def ffts_process(*arguments, stdin=b"", **options):
+    done = subprocess.run(
+        [*FFTS, *map(str, arguments)], input=stdin, capture_output=True, **options
+    )
+    assert b"Traceback" not in done.stderr
+    return Result(done.returncode, done.stdout, done.stderr.decode())
+
+
+def buffer(name):
+    return BUFFERS[name].read_bytes()
+
+
+def task_of(text):
+    """A task from the text form, with semicolons for line ends."""
+    return assemble("ffts 1\n" + text.replace(";", "\n"))
+
+
+def write(path, content):
+    path = Path(path)
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_bytes(content if isinstance(content, bytes) else content.encode())
+    return path

@@ -1,0 +1,68 @@
+import os
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+from support import LOGS, ffts, ffts_process, write
+
+from ffts_construct import read
+from ffts_construct.sources import batch
+from ffts_construct.sources.workers import process_pool
+
+COMMANDS = [
+    ["decode", "--format", "jsonl"],
+    ["decode", "--task", 7, "--task", 2],
+    ["decode", "--failed", "--all"],
+    ["explain", "--all"],
+]
+
+
+@pytest.fixture
+def ranks(here):
+    names = ["launch-two-threads", "timeout-9.1", "mix-crash", "ge-debug"]
+    for rank in range(8):
+        lines = LOGS[names[rank % 4]].read_text().splitlines(keepends=True)
+        for part, text in enumerate([lines[:9], lines[9:]]):
+            write(f"rank{rank}/debug/plog/plog-4711_{part}.log", "".join(text))
+    return here
+
+
+@pytest.mark.parametrize("command", COMMANDS)
+def test_a_process_pool_gives_the_same(command, ranks):
+    alone = ffts(*command, ".")
+    assert alone.status == 0 and alone.out
+    assert ffts_process(*command, ".", "--jobs", 2) == alone
+
+
+def test_dask_gives_the_same(ranks):
+    distributed = pytest.importorskip("distributed")
+    options = {"host": "127.0.0.1", "dashboard_address": None, "threads_per_worker": 1}
+    with distributed.LocalCluster(n_workers=2, **options) as cluster:
+        for command in COMMANDS:
+            assert ffts(*command, ".", "--scheduler", cluster.scheduler_address) == ffts(
+                *command, "."
+            )
+
+
+def test_any_executor_and_a_file_that_vanishes(ranks):
+    with ThreadPoolExecutor(2) as executor:
+        reading = read(".", executor=executor)
+        os.remove("rank3/debug/plog/plog-4711_1.log")
+        assert len(list(reading)) == 10
+    [warning] = reading.warnings
+    assert "rank3/debug/plog/plog-4711_1.log: cannot be read" in warning
+
+
+def read_or_die(each, **options):
+    if "rank2" in each.name:
+        os._exit(1)
+    return batch.read_batch_whole(each, **options)
+
+
+def test_a_dead_worker_costs_only_its_own_files(ranks, monkeypatch):
+    monkeypatch.setattr("ffts_construct.sources.read.read_batch_whole", read_or_die)
+    with process_pool(2) as executor:
+        reading = read(".", executor=executor)
+        ranks_read = [task.origin.source.split("/")[1] for task in reading]
+    assert ranks_read == [f"rank{n}" for n in (0, 0, 1, 3, 4, 4, 5, 6, 7)]
+    [warning] = reading.warnings
+    assert "rank2/debug/plog/plog-4711_0.log" in warning and "its worker died" in warning

@@ -1,0 +1,263 @@
+import struct
+import sys
+
+import pytest
+from printing import failed, log
+from support import EXAMPLES, LOGS, ffts, ffts_process, write
+
+from ffts_construct import explain
+from ffts_construct.triage.description import load_description
+
+CRASH = LOGS["mix-crash"].read_text()
+DEVICE = "The error from device(chipId:1, dieId:0), serial number is 3, "
+IDS = "dev_id=1, stream_id=4, task_id=5, context_id=7"
+FAILED = {"device": 1, "stream_id": 4, "task_id": 5, "context_id": 7, "ffts_plus": True}
+KERNEL = {"kind": "kernel", "kernel_name": "Op_12", "start_pc": 0x1200}
+TIMEOUT = (
+    f"{DEVICE}hccl fftsplus task timeout occurred during task execution, "
+    "stream_id:4, sq_id:9, task_id:5, stuck notify num:1, timeout"
+)
+CORE = (
+    ", core id is 3, error code = 0, dump info: pc start: 0x1200, current: 0x1234, "
+    "vec error info: 0, para base: 0x5000."
+)
+PLAIN = (
+    ", device_id=1, stream_id=4, report_stream_id=4, task_id=5, flip_num=0, "
+    "fault kernel_name=Op_12, program id=0."
+)
+WORDINGS = {
+    f"fftsplus task execute failed, {IDS}, thread_id=2, err_type=12[fftsplus aivector error], "
+    "pc start=0x1200. fault kernel_name=Op_12, blockDim=20.": (
+        FAILED | KERNEL | {"thread_id": 2, "block_dim": 20, "core_kind": "vector"}
+    ),
+    f"fftsplus task execute failed, {IDS}, thread_id=0, err_type=11[fftsplus aicore error], "
+    "pcStart=0x1200, kernelName:Op_12": FAILED | KERNEL | {"core_kind": "cube"},
+    f"fftsplus task execute failed, {IDS}, thread_id=0.": FAILED,
+    f"FftsPlus task execution failed, {IDS}, thread_id=0, err_type=5[fftsplus aicpu error], "
+    "error_code=1.": FAILED | {"error": "fftsplus aicpu error"},
+    f"FftsPlus context copy failed, {IDS}, thread_id=0, err_type=4[x], retCode=0x1.": FAILED,
+    f"fftsplus task report failed, {IDS}, maxctx_num:3, thread_Id=0, err_type=13[x]": FAILED,
+    f"FftsPlusTask report failed, {IDS}, maxctx_num:3, thread_Id=0, err_type=13[x]": FAILED,
+    "fftsplus streamId=4, taskId=65541, context_id=65535, expandtype=1, rtCode=0x7150050,"
+    "[fftsplus exception], psStart=0x1200, kernel_name=Op_12, binHandle=(nil), binSize=0.": (
+        KERNEL | {"task_id": 5, "context_id": None}
+    ),
+    f"{TIMEOUT}:1836.": {"kind": "hang", "timeout": "1836", "chip": 1, "task_id": 5},
+    f"{TIMEOUT}=30min(default).": {"timeout": "30min(default)"},
+    f"{DEVICE}there is a fftsplus sdma error, sdma channel is 2, sdmaState=0x6, sdmaTslotid=0x1, "
+    "sdmaCxtid=0x1a, sdmaThreadid=0x0, irqStatus=0x4, cqeStatus=0x150000.": (
+        {"kind": "copy", "context_id": 26, "sdma_channel": 2, "sdma_status": 10}
+    ),
+    f"{DEVICE}an exception occurred during fftsplus AICPU execution, aicpuId:1, aicpuState:2, "
+    "aicpuTslotid:3, aicpuCxtid:12, aicpuThreadid:0.": {"context_id": 12, "ffts_plus": True},
+    f"{DEVICE}there is a fftsplus dsa error, dsa channel is 1, error intr status=0x1, "
+    "dsaCtxid=0x10, dsaThreadid=0x0.": {"context_id": 16},
+    f"{DEVICE}there is an exception of fftsplus aicore error{CORE}": (
+        {"core_kind": "cube", "cores": [3], "fault_offset": 0x34, "arguments_address": 0x5000}
+    ),
+    f"{DEVICE}there is an fftsplus aivector error exception{CORE}": {"ffts_plus": True},
+    f"{DEVICE}there is an aicore error exception{CORE}": {"ffts_plus": False, "kind": "kernel"},
+    "fftsplus aicore task timeout dfx, show slot info, slot_id=1, stream_id=4, task_id=5, "
+    "kernel_name=Op_12, pc_start=0x1200.": KERNEL | {"context_id": None},
+    f"[DFX_INFO]AI Core kernel execution failed{PLAIN}": {"tiling_key": 12, "ffts_plus": False},
+    f"Aicore kernel execute failed{PLAIN}": {"kernel_name": "Op_12", "stream_id": 4},
+    "[TaskExceptionHandler][Callback]FFTS+ run failed, base information is streamID:[32], "
+    "taskID[65541], tag[AllReduce_g0], AlgType(level 0-1-2):[ring].": (
+        {"collective": "AllReduce_g0", "task_id": 5, "stream_id": None, "ffts_plus": True}
+    ),
+}
+
+
+@pytest.mark.parametrize("line", WORDINGS)
+def test_every_wording_in_a_plog_and_in_a_traceback(line, here):
+    traceback = (
+        "[rank0]: RuntimeError: ACL stream synchronize failed, error code:507048\n"
+        "[rank0]: EZ9999: [PID: 4711] 2026-03-02-10:00:00.000.000 Inner error\n"
+        f"[rank0]:         {line}[FUNC:Process][FILE:x.cc][LINE:12]\n"
+    )
+    for text in (log([line]), traceback):
+        [facts] = ffts("explain", write("in.txt", text), "--format", "jsonl").objects
+        assert facts.items() >= (WORDINGS[line] | {"pid": 4711}).items()
+        assert facts["time"] == "2026-03-02-10:00:00.000.000"
+        assert ffts("explain", "in.txt").status == 0
+
+
+def test_a_cut_number_is_not_a_smaller_one(here):
+    for end in ("", "\n"):
+        [each] = explain(
+            write("cut.log", failed(4, 5, 123)[:-50].partition("=123")[0] + end)
+        ).explanations
+        assert each.failure.context_id is None
+    text = "fftsplus task execute failed, dev_id=0, stream_id=4, task_id=12\n"
+    assert explain(write("cut.log", text)).explanations[0].failure.task_id is None
+
+
+def test_a_crash():
+    out = ffts("explain", LOGS["mix-crash"], "--kernel", EXAMPLES / "matmul_add.toml").prose
+    for text in (
+        "tiling key 1001, block dim 24, the vector side failed",
+        "Start PC 0x12c0e19be3f0 (the log and the context agree)",
+        "start + 0x6f4",
+        "at 0x12c15ca05080 (the log and the context agree)",
+        "3 0x12c200800000 out",
+        "variant fp16",
+        "totalLength = 16384 blockNum = 24 tileLength = 128",
+        "mix-crash.log:1, 3",
+    ):
+        assert text in out
+
+
+def test_a_disagreement_is_said(here):
+    text = CRASH.replace("pc start: 0x12c0e19be3f0", "pc start: 0x12c0e19be000")
+    assert "but 0x12c0e19be3f0 in the context" in ffts("explain", write("c.log", text)).prose
+
+
+def test_a_hang():
+    out = ffts_process("explain", stdin=LOGS["hccl-diagnose"].read_bytes()).prose
+    assert (
+        "context 5 (NOTIFY_WAIT) waits for notify 9 from remote rank 2; it blocks contexts 6, 22"
+        in out
+    )
+    assert "context 14 (NOTIFY_WAIT) waits for notify 15; it blocks contexts 15, 22" in out
+    assert "usually on another rank" in out
+    assert "maybe others" in ffts("explain", LOGS["timeout-9.0"]).prose
+    assert "ASCEND_MODULE_LOG_LEVEL" in ffts("explain", LOGS["timeout-no-words"]).out
+
+
+def test_a_copy_against_its_launch(here):
+    text = (EXAMPLES / "logs" / "launch-and-failure.log").read_text()
+    out = ffts("explain", write("a.log", text)).prose
+    assert "reduce (add, fp32) 32 KiB 0x12c080100000 -> 0x12c0c0008000" in out
+    assert "changed in 1 field: context 4 pred_cnt: 1 -> 0" in out
+    broken = text.replace("The 5 context-buf[1]=0x02020000", "The 5 context-buf[1]=0x03030000")
+    assert (
+        "error [count-above-in-degree] context 5" in ffts("explain", write("a.log", broken)).prose
+    )
+
+
+def test_a_launch_without_ids_is_joined_as_a_guess(here):
+    out = ffts("explain", write("a.log", LOGS["mix-launch"].read_text() + CRASH)).prose
+    assert "as it was launched (that this is its launch is a guess" in out
+
+
+def test_two_crashes_of_one_thread_stay_apart(here):
+    second = (
+        CRASH.replace("task_id=5", "task_id=6")
+        .replace("0x1800004000", "0x7")
+        .replace("is 14", "is 2")
+    )
+    found = [each.failure for each in explain(write("a.log", CRASH + second + CRASH)).explanations]
+    assert [(f.task_id, f.cores, f.arguments[7], f.tasks) for f in found] == [
+        (5, [14], 0x1800004000, [0]),
+        (6, [2], 7, [1]),
+    ]
+
+
+def test_over_many_ranks_the_first_that_is_no_timeout_leads(here):
+    for rank in range(12):
+        write(f"rank{rank}/plog-4711_1.log", LOGS["timeout-9.0"].read_text())
+    write("rank12/plog-4711_1.log", CRASH.replace("-10:00:00", "-10:05:00"))
+    result = ffts("explain", ".")
+    assert result.out.startswith("13 failed tasks of 2 kinds, in 13 processes")
+    assert result.out.index("A kernel failed") < result.out.index("A task hung")
+    assert result.out.count("A task hung") == 1 and "11 more tasks failed alike" in result.out
+    assert ffts("explain", ".", "--all").out.count("A task hung") == 12
+    assert [o["group"] for o in ffts("explain", ".", "--format", "jsonl").objects] == [0] + [1] * 24
+
+
+def test_no_failure():
+    result = ffts("explain", LOGS["ge-debug"])
+    assert result.status == 0 and "No failure" in result.out
+    assert ffts("explain", "nowhere.log").status == 2
+
+
+def test_text_from_the_log_cannot_steer_a_terminal(here):
+    write("\x1b[2J.log", CRASH.replace("MatmulAdd", "\x1b]0;x\x07\u202eAdd"))
+    for command in ("explain", "decode", "check", "replay"):
+        result = ffts(command, ".")
+        assert not set(result.out + result.err) & set("\x1b\x07\u202e")
+
+
+AS_STRIDED = EXAMPLES / "as_strided.toml"
+SIZES = {1: 408, 2: 408, 4: 408, 8: 408, 101: 408, 102: 408, 104: 408, 108: 408, 200: 408}
+SIZES |= {300: 32, 400: 152, 500: 232, 1000: 4}
+
+
+def test_as_strided_sizes_and_offsets():
+    description = load_description(AS_STRIDED)
+    keys = [key for variant in description.variants for key in variant.keys]
+    assert {key: description.size_of(description.variant(key).struct) for key in keys} == SIZES
+    offsets = struct.pack("<102I", *range(0, 408, 4))
+    plain = description.parse("AsStridedTilingData", offsets)
+    assert (plain["en32BAligned"], plain["nddmaDstStride"][0], plain["gmInStride"][0]) == (
+        60,
+        264,
+        364,
+    )
+    gather = description.parse("AsStridedWithGatherTilingData", offsets)
+    assert (gather["tailBlockUbParam.innerAxisFactor"], gather["idxStrideArr"][0]) == (88, 192)
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "message"),
+    [
+        (
+            "[1001]",
+            '[7, "18446744073709551615"]',
+            "no tiling key 1001; it has 7, 18446744073709551615",
+        ),
+        ("tileLength;", "tileLength[99999999999];", "and the log has 24"),
+        ("uint32_t blockNum;", "uint32_t @", "do not parse"),
+        ("tileLength;", "tileLength[1 << 99999999999];", "do not parse"),
+        ("tileLength;", "tileLength[blockNum];", "of a fixed size"),
+        ('struct = "Mat', 'struct = "Nat', "no struct"),
+        ("keys =", "key =", "no kernel description"),
+        ("[[variant]]", "[[variant", "no kernel description"),
+        ('"MatmulAdd"', '"Other"', "no kernel description given is for"),
+    ],
+)
+def test_a_bad_description_leaves_the_rest_of_the_report(old, new, message, here):
+    write("k.toml", (EXAMPLES / "matmul_add.toml").read_text().replace(old, new))
+    result = ffts("explain", LOGS["mix-crash"], "--kernel", "k.toml")
+    assert result.status == 0 and "start + 0x6f4" in result.out
+    assert message in result.prose + result.err
+
+
+def test_a_description_without_its_extra(monkeypatch):
+    monkeypatch.setitem(sys.modules, "dissect.cstruct", None)
+    result = ffts("explain", LOGS["mix-crash"], "--kernel", EXAMPLES / "matmul_add.toml")
+    assert result.status == 2 and "ffts_construct[kernel]" in result.err
+
+
+def test_a_lost_argument_line_is_not_zeros(here):
+    text = CRASH.replace("0x1800004000, 0x80, 0, 0xa5a5a5a500000000, 0.", "0x1800004000, 0x8")
+    [each] = explain(write("a.log", text)).explanations
+    assert (
+        len(each.arguments.tiling.data) == 8
+        and "lacks argument words 8-11" in each.arguments.notes[0]
+    )
+
+
+def test_the_real_plain_kernel(real, here):
+    description = 'definitions = "struct T { uint32_t total; uint32_t tiles; };"\n'
+    write("add.toml", description + '[[variant]]\nkeys = [0]\nname = "only"\nstruct = "T"')
+    result = ffts("explain", real / "plog-add-custom.log", "--kernel", "add.toml")
+    for text in (
+        "13000 x input",
+        "1c000 y input",
+        "25000 z output",
+        "total = 16384 tiles = 8",
+        "cores 14-21",
+    ):
+        assert text in result.prose
+    assert "ffts+" not in result.out.lower() and "context" not in result.out.lower()
+
+
+def test_the_real_mix_kernel_and_task(real):
+    [mix] = explain(real / "plog-mix-flash-attention.log").explanations
+    assert (mix.tiling_key, mix.arguments.word_count) == (10000000000022420943, 308)
+    assert (mix.arguments.tiling.slot, mix.arguments.tiling.offset) == (18, 160)
+    [task] = explain(real / "plog-ffts-task-failure.log").explanations
+    assert (
+        task.failure.kernel_name.startswith("IncreFlashAttention_") and task.failure.context_id == 0
+    )
