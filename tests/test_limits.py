@@ -120,7 +120,8 @@ def test_huge_thread_and_run_counts(here):
     text = (
         "LABEL -> s, w; s: AT_START thread_dim=65535 thread_window_size=1 -> d;"
         f"d: WRITEBACK_DATA atm=1 thread_dim=65535 address_offset=5 {region} -> e;"
-        f"e: AT_END succ_at_start_slot=s,s succ_out_label_slot=o; o: LABEL pred_cnt_init=1; w: {COPY}99"
+        "e: AT_END succ_at_start_slot=s,s succ_out_label_slot=o;"
+        f"o: LABEL pred_cnt_init=1; w: {COPY}99"
     )
     write("a.bin", task_of(text).to_bytes())
     assert "skipped race" in capped("check", "a.bin").err

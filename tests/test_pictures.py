@@ -126,7 +126,8 @@ def test_choosing_a_context_and_pointing_at_a_field(show):
     row = page.locator("#fields tr", has_text="source_address_base")
     assert "0x12c081000000" in row.inner_text() and page.locator("#bytes span").count() == 128
     row.hover()
-    assert page.locator("#bytes .marked").all_inner_texts() == ["00", "00", "00", "81", "c0", "12", "00", "00"]
+    marked = page.locator("#bytes .marked").all_inner_texts()
+    assert marked == ["00", "00", "00", "81", "c0", "12", "00", "00"]
     page.locator("#fields tr", has_text="aten").focus()
     assert page.locator("#bits mark").count() == 1
     assert (search(page, "notify 15"), search(page, "22")) == ("Context 14", "Context 22")

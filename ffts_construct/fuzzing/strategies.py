@@ -1,7 +1,7 @@
 """Hypothesis strategies for contexts, tasks and workloads. Needs the `fuzz` extra."""
 
 from collections.abc import Collection, Sequence
-from functools import partial
+from functools import cache, partial
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from ffts_construct.codec.record import CLASSES, Fields
@@ -180,7 +180,8 @@ def _values(field: Field) -> st.SearchStrategy[Any]:
     return one if field.count == 1 else st.lists(one, min_size=field.count, max_size=field.count)
 
 
+@cache
 def _whole_range(maximum: int) -> st.SearchStrategy[int]:
-    """Reaches its ends far more often than `integers` alone: what is drawn past one lands on it."""
-    margin = maximum // 8
-    return st.integers(-margin, maximum + margin).map(lambda n: min(max(n, 0), maximum))
+    """`integers` alone seldom draws the top of a wide range."""
+    anywhere = st.integers(0, maximum)
+    return anywhere if maximum < 4 else anywhere | st.sampled_from([0, maximum])

@@ -86,7 +86,9 @@ def _read_file(source: Source, format: Format, byte_order: ByteOrder | None) -> 
         data, warnings = read_hex(source.lines(), byte_order)
     else:
         refuse_oversize(source.size or 0)
-        data, warnings = source.peek(MAX_BUFFER_BYTES + 1), []
+        chunks = source.ahead(MAX_BUFFER_BYTES + 1)
+        refuse_oversize(sum(map(len, chunks)))
+        data, warnings = b"".join(chunks), []
     task = Task(data, origin=Origin(source=source.name))
     if task.stray_bytes:
         warnings.append(

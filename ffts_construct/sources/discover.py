@@ -141,10 +141,7 @@ def _sniff(head: bytes, text: str) -> Format | None:
 
 def _hides_a_log(source: Source, head: bytes, thorough: bool) -> bool:
     """A log that was truncated while open begins with a long run of NUL bytes."""
-    if not thorough:
+    if not thorough or (source.size or 0) > MAX_BUFFER_BYTES:
         return bool(_LOG_NAME.search(source.name))
-    if (source.size or 0) > MAX_BUFFER_BYTES:
-        return bool(_LOG_NAME.search(source.name))
-    return (
-        has_log_lines(source.peek(MAX_BUFFER_BYTES + 1)) if head.count(0) * 2 > len(head) else False
-    )
+    is_mostly_nul = 2 * head.count(0) > len(head)
+    return is_mostly_nul and any(map(has_log_lines, source.ahead(MAX_BUFFER_BYTES)))

@@ -45,17 +45,19 @@ class Source:
         # Bytes of a name that are no UTF-8 could go into neither JSON nor a page.
         return cls(name.encode(errors="replace").decode(), os.path.abspath(name), size)
 
-    def peek(self, size: int = _HEAD) -> bytes:
-        """The first bytes: `size` of them, or all. `chunks` still gives them."""
-        chunks, head = self.chunks(first=size), bytearray()
+    def ahead(self, size: int) -> list[bytes]:
+        """The first chunks, up to the one that makes `size` bytes. `chunks` still gives them."""
+        chunks, taken = self.chunks(first=size), []
         for chunk in chunks:
-            head += chunk
-            if len(head) >= size:
+            taken.append(chunk)
+            if (size := size - len(chunk)) <= 0:
                 break
         if self.size is None:
-            self._unread = chain([bytes(head)], chunks)
-        del head[size:]
-        return bytes(head)
+            self._unread = chain(taken, chunks)
+        return taken
+
+    def peek(self, size: int = _HEAD) -> bytes:
+        return b"".join(self.ahead(size))[:size]
 
     def chunks(self, progress: Progress | None = None, first: int = _CHUNK) -> Iterator[bytes]:
         return self._unread or self._read(progress, min(first, _CHUNK))

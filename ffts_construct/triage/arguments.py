@@ -5,7 +5,7 @@ from typing import Any
 
 import msgspec
 
-from ffts_construct.errors import FftsError
+from ffts_construct.errors import InputError
 from ffts_construct.task.failure import Failure
 from ffts_construct.task.words import spans_missing
 from ffts_construct.triage.description import Description
@@ -84,7 +84,7 @@ def name_tiling(
             tiling.variant, tiling.struct = variant.name, variant.struct
             if variant.struct:
                 tiling.fields = description.parse(variant.struct, bytes(tiling.data))
-    except FftsError as error:
+    except InputError as error:
         notes.append(str(error))
 
 
