@@ -1,6 +1,5 @@
 """The exceptions of the package. Each carries where the fault lies as data."""
 
-import difflib
 import importlib
 from collections.abc import Iterable, Sequence
 from types import ModuleType
@@ -82,6 +81,8 @@ def quoted(value: object) -> str:
 
 def did_you_mean(name: str, choices: Iterable[str]) -> str:
     """The tail of a message about a misspelt name; empty when nothing is close."""
+    import difflib  # only a mistake needs it
+
     spellings = {choice.lower(): choice for choice in choices}
     close = difflib.get_close_matches(name[:60].lower(), spellings, n=1)
     return f"; did you mean {spellings[close[0]]}?" if close else ""

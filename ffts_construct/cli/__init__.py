@@ -83,4 +83,7 @@ def main() -> None:
     signal.signal(
         signal.SIGTERM, lambda *_: sys.exit(128 + signal.SIGTERM)
     )  # so that clean-ups run
-    ffts(prog_name="ffts")
+    try:
+        ffts(prog_name="ffts")
+    finally:
+        gc.freeze()  # spares the interpreter a last collection of all that is about to go

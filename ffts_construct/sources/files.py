@@ -20,7 +20,7 @@ STDIN = "-"
 MAX_LINE = 32 << 20
 """Characters in a line of anything but a log: a full task as one line of hex, twice over."""
 
-_CHUNK = 1 << 18
+_CHUNK = 96 << 10  # stays in the cache, and below the size at which malloc maps fresh pages
 _HEAD = 1 << 16
 _GZIP = b"\x1f\x8b\x08"
 

@@ -11,6 +11,7 @@ from ffts_construct.errors import InputError, quoted, require
 from ffts_construct.sources.files import Source, StrPath
 
 MAX_DESCRIPTION_BYTES = 256 << 10
+MAX_ARRAY_BYTES = 64 << 10
 _LARGE_SHIFT = re.compile(r"<<(?!\s*[0-5]?\d\b)")
 
 
@@ -59,6 +60,15 @@ class Description(msgspec.Struct, forbid_unknown_fields=True, dict=True):
     @cached_property
     def _types(self) -> Any:
         types = require("dissect.cstruct", "kernel").cstruct()
+        make_array = types._make_array
+
+        def make_small_array(element: Any, count: Any) -> Any:
+            """Declaring an array allocates it."""
+            if isinstance(count, int) and count * (element.size or 1) > MAX_ARRAY_BYTES:
+                raise ValueError(f"an array is over the limit of {MAX_ARRAY_BYTES >> 10} KiB")
+            return make_array(element, count)
+
+        types._make_array = make_small_array
         try:
             if _LARGE_SHIFT.search(self.definitions):
                 raise ValueError("a shift must be by a number below 60")

@@ -28,12 +28,20 @@ def members(layout):
     return [(field, unit.bits) for unit in units(layout) for field in unit.fields]
 
 
+def ctypes_members(layout):
+    """ctypes misplaces a group of bit-fields that follows a narrower one, so the kernels' four
+    byte-wide groups are declared as one word."""
+    is_kernel = "src_slot" in layout.fields
+    return [(f, 32 if is_kernel and 512 <= f.offset < 544 else bits) for f, bits in members(layout)]
+
+
+def c_member(field, bits):
+    width = f" : {field.bits}" * (field.bits < bits)
+    return f"uint{bits}_t {field.name}{f'[{field.count}]' if field.count > 1 else width};"
+
+
 def c_struct(layout):
-    lines = (
-        f"uint{bits}_t {f.name}{f'[{f.count}]' if f.count > 1 else f' : {f.bits}' if f.bits < bits else ''};"
-        for f, bits in members(layout)
-    )
-    return f"struct {layout.name} {{ {' '.join(lines)} }};"
+    return f"struct {layout.name} {{ {' '.join(c_member(*each) for each in members(layout))} }};"
 
 
 def ctypes_peer(layout):
@@ -41,7 +49,7 @@ def ctypes_peer(layout):
         (f.name, INTEGERS[bits] * f.count)
         if f.count > 1
         else (f.name, INTEGERS[bits], *[f.bits] * (f.bits < bits))
-        for f, bits in members(layout)
+        for f, bits in ctypes_members(layout)
     ]
     cls = type(layout.name, (ctypes.LittleEndianStructure,), {"_fields_": fields})
     scalars = [name for name, field in layout.fields.items() if field.count == 1]
@@ -62,21 +70,24 @@ DISSECT = {
 def ctypes_decode():
     decoded = []
     for at in OFFSETS:
-        cls, _, scalars, arrays = CTYPES[DATA[at] | DATA[at + 1] << 8]
+        cls, names, scalars, arrays = CTYPES[DATA[at] | DATA[at + 1] << 8]
         struct = cls.from_buffer_copy(DATA, at)
-        decoded.append((scalars(struct), [getattr(struct, name)[:] for name in arrays]))
+        fields = dict(zip(names, scalars(struct), strict=True))
+        for name in arrays:
+            fields[name] = getattr(struct, name)[:]
+        decoded.append(fields)
     return decoded
 
 
 def ctypes_encode(decoded):
     parts = []
-    for values, lists in decoded:
-        cls, scalars, _, arrays = CTYPES[values[0]]
+    for fields in decoded:
+        cls, names, _, arrays = CTYPES[fields["context_type"]]
         struct = cls()
-        for name, value in zip(scalars, values, strict=True):
-            setattr(struct, name, value)
-        for name, items in zip(arrays, lists, strict=True):
-            getattr(struct, name)[:] = items
+        for name in names:
+            setattr(struct, name, fields[name])
+        for name in arrays:
+            getattr(struct, name)[:] = fields[name]
         parts.append(bytes(struct))
     return b"".join(parts)
 

@@ -42,7 +42,8 @@ def command(*words):
 def peak_megabytes(*words):
     """Of the command's largest process. A small parent asks, since a child inherits its peak."""
     script = (
-        "import resource, subprocess as s, sys; s.run(sys.argv[1:], stdout=s.DEVNULL, stderr=s.DEVNULL);"
+        "import resource, subprocess as s, sys;"
+        "s.run(sys.argv[1:], stdout=s.DEVNULL, stderr=s.DEVNULL);"
         "print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss // 1024)"
     )
     return int(subprocess.check_output([sys.executable, "-c", script, *map(str, words)]))

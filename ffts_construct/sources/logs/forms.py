@@ -49,10 +49,10 @@ def _indexed(store: Callable[..., None]) -> Handler:
     """A handler for lines that hold words from a given index on."""
 
     def handle(thread: Thread, form: str, facts: Facts) -> None:
-        id, first, found = facts.get("id", 0), facts.get("index", WORDS), facts["words"].split()
-        if id < MAX_CONTEXTS and first + len(found) <= WORDS:
+        id, first, data = facts.get("id", 0), facts["index"], words.little_endian(facts["words"])
+        if id < MAX_CONTEXTS and first + len(data) // 4 <= WORDS:
             wording = [facts["wording"]] if "wording" in facts else []
-            store(thread, form, id, first, words.little_endian(found), *wording)
+            store(thread, form, id, first, data, *wording)
 
     return handle
 
@@ -62,6 +62,7 @@ _HOST, _DEVICE = _indexed(words.host_words), _indexed(words.device_words)
 # fmt: off
 WORD_FORMS = [
     Form("R5", "FftsPlusTask-", f"The <id> context-buf{_INDEXED}", _HOST),
+    Form("R5", "FftsPlusTask-", "The <id> context:(?! \\[(?:idx|\\]))", words.host_heading, before=f"{_IDS}, ?$"),
     Form("R1", "FftsPlusTask-", f"<wording:aicaiv context|sdma type> The <id> context-buf{_INDEXED}", _DEVICE),
     Form("R2", "FftsPlusTask-", f"<wording:[A-Z_]{{1,20}}> The <id> context-buf{_INDEXED}", _DEVICE),
     Form("R2", "fftsplus context detail", rf", dev_id=\d+, {_IDS}, context_id=<id>¦, context_type=<code>", words.device_heading),
@@ -73,7 +74,6 @@ WORD_FORMS = [
     Form("R5", "totalContextNum=", "<total>¦, readyContextNum=<ready>", words.announce),
     Form("R5", "FftsPlusTask-", "begin-context,descBufLen_=¦<length.>", words.begin),
     Form("G1", "FftsPlusTask-", rf"The <id> context: \[<words:(?:idx:\[\d\d?\]=\[{WORD}\]){{0,32}}>¦<closed:\]>", words.sparse_context),
-    Form("R5", "FftsPlusTask-", "The <id> context:", words.host_heading, before=f"{_IDS}, ?$"),
     Form("R5", "FftsPlusTask-", "end-context", words.end),
     Form("R5", "FftsPlusTask stream_id=", "<stream_id>, task_id=<task_id>, dsa_sq_id", words.submitted),
     Form("R6", "The DavinciTask Mix context-buf", f": ?<words:(?:{WORD},? ?){{1,32}}>", words.whole_mix_context),

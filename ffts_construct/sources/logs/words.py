@@ -2,7 +2,8 @@
 
 import re
 import struct
-from collections.abc import Sequence
+from array import array
+from binascii import unhexlify
 
 from ffts_construct.codec.buffers import MAX_CONTEXTS, decode_as
 from ffts_construct.codec.partial import WORDS
@@ -24,9 +25,13 @@ _LAYOUT_OF_WORDING = {
 }
 
 
-def little_endian(words: Sequence[bytes]) -> bytes:
-    """Words printed as numbers, to the bytes that they were in memory."""
-    return bytes.fromhex(b"".join([word[-8:] for word in reversed(words)]).decode())[::-1]
+def little_endian(words: bytes) -> bytes:
+    """Words printed as numbers, with or without anything between, to their bytes in memory."""
+    # %#010x gives ten characters, of which the first two are 0x or 00.
+    digits = [word[2:] if len(word) == 10 else word for word in words.replace(b",", b" ").split()]
+    swapped = array("I", unhexlify(b"".join(digits)))
+    swapped.byteswap()
+    return swapped.tobytes()
 
 
 def ids_of(facts: Facts) -> Ids | None:
@@ -103,8 +108,7 @@ def old_context(thread: Thread, form: str, facts: Facts) -> None:
 def whole_mix_context(thread: Thread, form: str, facts: Facts) -> None:
     dump = thread.begin_host(form)
     dump.total, dump.layouts[0] = 1, "MixAicAiv"
-    if words := facts["words"].replace(b",", b" ").split():
-        dump.put(0, 0, little_endian(words))
+    dump.put(0, 0, little_endian(facts["words"]))
     thread.close_host()
 
 
@@ -196,7 +200,7 @@ def device_end(thread: Thread, form: str, facts: Facts) -> None:
 def host_sqe_half(thread: Thread, form: str, facts: Facts) -> None:
     """R7's two lines look alike. Word 2 of the first holds the FFTS type; the second's is an
     aligned address."""
-    data = little_endian(facts["words"].split())
+    data = little_endian(facts["words"])
     if _is_ffts_plus(data):
         thread.close_host()
         dump = _launch_of(thread, data) or thread.new_dump(form, "host")
@@ -231,7 +235,7 @@ def device_sqe_word(thread: Thread, form: str, facts: Facts) -> None:
             thread.turn_to(None)
         if not thread.sqe_words:
             thread.sqe = thread.new_dump(form, "device")
-        thread.sqe_words[int(index)] = little_endian([word])
+        thread.sqe_words[int(index)] = little_endian(word)
 
 
 def close_sqe(thread: Thread) -> None:
