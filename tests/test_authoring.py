@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from numpy.lib.stride_tricks import as_strided
-from support import BUFFERS, buffer, ffts, task_of, write
+from support import BUFFERS, LOGS, buffer, ffts, task_of, write
 
 from ffts_construct import (
     Builder,
@@ -250,6 +250,11 @@ def test_encode_warns_and_writes_the_sqe(here):
     for text in ("context 0, not '5'", "no version line", "warning: [count-above-in-degree]"):
         assert text in result.err
     assert "total 2, ready 1" in ffts("decode", "t.bin", "--sqe", "t.sqe").out
+
+
+def test_a_comment_may_quote_a_log(here):
+    quote = LOGS["mix-crash"].read_text().splitlines()[5]
+    assert "LABEL" in ffts("decode", write("t", f"# {quote}\nffts 1\nLABEL\n")).out
 
 
 def test_other_commands_read_the_text_form(here):

@@ -241,6 +241,24 @@ def test_device_dumps_merge_only_while_they_agree(here):
     assert len(tasks_in(log([*r3(STREAMS, 4, 5), *r3(STREAMS, 4, 6)]))) == 2
 
 
+def test_one_failure_logged_twice_loses_no_context(here):
+    text = LOGS["timeout-9.1"].read_text()
+    assert [list(task.ids) for task in tasks_in(text * 2)] == [MESH_DUMPED] * 2
+    assert len(tasks_in(log([*r3(STREAMS, 4, 5), *r2(STREAMS[:2], 4, 5)]))) == 1
+
+
+def test_unlike_failures_with_one_id_stay_apart(here):
+    names = ("mix-crash", "timeout-9.0", "sdma-error-8.5")
+    tasks = tasks_in("".join(LOGS[name].read_text() for name in names))
+    kinds = [[failure.kind for failure in task.failures] for task in tasks]
+    assert kinds == [["kernel"], ["hang", "hang"], ["copy"]]
+
+
+@pytest.mark.parametrize("noise", ['{"loss": 1.5}\n', "{'epoch': 1}\n", "step 1\n"])
+def test_a_log_that_begins_with_other_output(noise, here):
+    assert len(tasks_in(noise * 20000 + LOGS["mix-crash"].read_text(), "stdout")) == 1
+
+
 def test_rotated_files_join_and_hosts_do_not(here):
     lines = log(r5(STREAMS, 4, 5)).splitlines(keepends=True)
     write("a/debug/plog/plog-4711_20260302100001000.log", "".join(lines[50:]))

@@ -64,7 +64,8 @@ def test_chains_fold_but_not_what_is_marked():
 
 def test_too_large_a_picture_names_the_option(here):
     write("wide.bin", wide(900).to_bytes())
-    result = ffts("graph", "wide.bin", "-o", "out.svg")
+    assert "1 ... 25: 25 side by side" in texts_in(draw(wide(900), "svg"))
+    result = ffts("graph", "wide.bin", "-o", "out.svg", "--no-fold")
     assert result.status == 2 and "--around" in result.err and not (here / "out.svg").exists()
     assert ffts("graph", "wide.bin", "-o", "out.PNG", "--around", 5, "--radius", 1).status == 0
     assert (here / "out.PNG").read_bytes().startswith(b"\x89PNG")

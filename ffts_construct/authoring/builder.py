@@ -64,13 +64,14 @@ class Handle:
     def after(self, *others: "Handle") -> "Handle":
         """Make this start only when the others have finished."""
         target = self._nodes[0]
-        for other in others:
-            source = self._builder._own(other)[-1]
+        sources = [self._builder._own(other)[-1] for other in others]
+        for source in sources:
             if source.draft.record.context_type in _NO_SUCCESSOR_LIST:
                 raise _refusal(f"nothing runs after {source.name} itself: use its branches", source)
             if source.slot is not target.slot:
                 message = f"the edge from {source.name} to {target.name} crosses a window's border"
                 raise _refusal(message, source, target)
+        for source in sources:
             source.successors[target] = None
         return self
 

@@ -5,7 +5,7 @@ import click
 
 from ffts_construct.cli.inputs import NUMBER, Inputs, reads, ready_option
 from ffts_construct.cli.options import ids, measured_run, timing_options
-from ffts_construct.cli.output import open_output, output_option
+from ffts_construct.cli.output import c_libraries_silenced, open_output, output_option
 from ffts_construct.graph.outline import FOLD_ABOVE
 from ffts_construct.views.report import draw
 
@@ -28,7 +28,7 @@ _SUFFIXES: dict[str, Any] = {"": "dot", ".dot": "dot", ".gv": "dot", ".svg": "sv
 @click.option(
     "--fold/--no-fold",
     default=None,
-    help=f"Draw a straight chain as one box.  [default: above {FOLD_ABOVE} contexts]",
+    help=f"Draw chains, and like siblings, as one box.  [default: above {FOLD_ABOVE} contexts]",
 )
 @ready_option
 @timing_options
@@ -48,6 +48,8 @@ def graph(
     if format is None:
         raise click.BadParameter("name a .dot, .svg or .png file", param_hint="--output")
     task = inputs.one_task()
-    picture = draw(task, format, timings=measured_run(inputs, task, timings, run), **options)
+    measured = measured_run(inputs, task, timings, run)
+    with c_libraries_silenced():
+        picture = draw(task, format, timings=measured, **options)
     with open_output(output) as out:
         out.chunks([picture])

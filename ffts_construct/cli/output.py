@@ -76,7 +76,8 @@ class Output:
     def chunks(self, chunks: Iterable[bytes]) -> None:
         chunks = iter(chunks)
         while data := b"".join(islice(chunks, 256)):
-            self._stream.write(data)
+            while data:  # an unbuffered stream may take a part
+                data = data[self._stream.write(data) :]
         self._stream.flush()
 
     def binary(self, data: bytes) -> None:
@@ -110,6 +111,20 @@ def open_output(path: str | None) -> Iterator[Output]:
     finally:
         if os.path.exists(scratch):
             os.unlink(scratch)
+
+
+@contextmanager
+def c_libraries_silenced() -> Iterator[None]:
+    """Graphviz's own copy of fontconfig warns of what is new in the system's configuration."""
+    sys.stderr.flush()
+    saved = os.dup(2)
+    try:
+        with open(os.devnull, "wb") as nowhere:
+            os.dup2(nowhere.fileno(), 2)
+        yield
+    finally:
+        os.dup2(saved, 2)
+        os.close(saved)
 
 
 @contextmanager

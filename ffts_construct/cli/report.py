@@ -4,7 +4,7 @@ import click
 
 from ffts_construct.cli.inputs import Inputs, reads, ready_option
 from ffts_construct.cli.options import kernel_options, measured_run, timing_options
-from ffts_construct.cli.output import note, open_output, output_option, warn
+from ffts_construct.cli.output import c_libraries_silenced, note, open_output, output_option, warn
 from ffts_construct.errors import InputError
 from ffts_construct.task.model import Task
 from ffts_construct.triage.explain import Kernels, explain_failures
@@ -65,6 +65,7 @@ def report(
             "--timings is for one task: pick it with --task, or --stream and --task-id"
         )
     measured = measured_run(inputs, shown[0], timings, run) if shown else None
-    page = view.report(shown, explanations, ready=ready, timings=measured, notes=notes)
+    with c_libraries_silenced():
+        page = view.report(shown, explanations, ready=ready, timings=measured, notes=notes)
     with open_output(output) as out:
         out.chunks([page.encode()])

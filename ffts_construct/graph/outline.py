@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Collection, Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Literal, NamedTuple
 
 from ffts_construct.errors import InputError
@@ -17,6 +17,7 @@ MAX_NODES = 400
 MAX_SPAN = 6000
 """The ranks that all edges cross, which is what its time grows with."""
 FOLD_ABOVE = 60
+_FEWEST_SIBLINGS = 4
 
 Mark = Literal["failed", "stuck", "finding", "blocked", "not dumped"]
 
@@ -34,6 +35,8 @@ class Outline:
     marks: dict[int, list[Mark]]
     boxes: dict[int, list[int]] = field(default_factory=dict)
     """The contexts that each box stands for, by the first of them."""
+    parallel: set[int] = field(default_factory=set)
+    """The folded boxes whose contexts run side by side. Those of the others form a chain."""
     arrows: list[Arrow] = field(default_factory=list)
     hidden: Counter[int] = field(default_factory=Counter)
     """For each box, how many of its edges lead to or from what was cut away."""
@@ -47,19 +50,24 @@ class Outline:
         """Whether Graphviz will lay it out soon."""
         if len(self.boxes) > MAX_NODES:
             return False
+        rank = self._ranks()
+        return sum(abs(rank[a.target] - rank[a.source]) + 2 for a in self.arrows) <= MAX_SPAN
+
+    @property
+    def width(self) -> int:
+        """The most boxes of one rank."""
+        return max(Counter(self._ranks().values()).values(), default=0)
+
+    def _ranks(self) -> dict[int, int]:
         successors: dict[int, list[int]] = {id: [] for id in self.boxes}
         for arrow in self.arrows:
             successors[arrow.source].append(arrow.target)
-        rank: dict[int, int] = {}
-        done = set()
+        rank, done = dict.fromkeys(self.boxes, 0), set()
         for id in depth_first_order(successors, successors):
             done.add(id)
             for target in set(successors[id]) - done:
-                rank[target] = max(rank.get(target, 0), rank.get(id, 0) + 1)
-        return (
-            sum(abs(rank.get(a.target, 0) - rank.get(a.source, 0)) + 2 for a in self.arrows)
-            <= MAX_SPAN
-        )
+                rank[target] = max(rank[target], rank[id] + 1)
+        return rank
 
 
 def outline(
@@ -73,8 +81,8 @@ def outline(
 ) -> Outline:
     """Everything, or what lies within `radius` edges of the contexts `around`.
 
-    Straight chains are folded if `fold` says so, or by default in a large picture. Marked contexts,
-    and those in `keep`, are never folded.
+    Straight chains, and siblings with the same neighbours, are folded if `fold` says so, or by
+    default in a large picture. Marked contexts, and those in `keep`, are never folded.
     """
     graph = Graph(task)
     ids, arrows = _arrows(graph)
@@ -85,7 +93,10 @@ def outline(
     if around:
         result = cut(result, around, radius=radius)
     if len(result.boxes) > FOLD_ABOVE if fold is None else fold:
-        _fold(result, {*around, *keep})
+        apart = {*around, *keep, *result.hidden}
+        apart |= {id for id, marks in result.marks.items() if marks != ["blocked"]}
+        _fold_chains(result, apart)
+        _fold_siblings(result, apart)
     return result
 
 
@@ -107,7 +118,7 @@ def cut(
     boxes = {id: ids for id, ids in whole.boxes.items() if id in distance}
     arrows = [arrow for arrow in whole.arrows if arrow.source in boxes and arrow.target in boxes]
     hidden = Counter(id for id in boxes for other in neighbours.get(id, ()) if other not in boxes)
-    return Outline(whole.task, whole.marks, boxes, arrows, hidden)
+    return replace(whole, boxes=boxes, arrows=arrows, hidden=hidden)
 
 
 def what_matters(whole: Outline, most: int = 120) -> Outline:
@@ -163,16 +174,13 @@ def _marks(graph: Graph, ids: list[int], findings: Iterable[Finding]) -> dict[in
     return marks
 
 
-def _fold(outline: Outline, keep: set[int]) -> None:
+def _fold_chains(outline: Outline, apart: set[int]) -> None:
     outgoing = Counter(arrow.source for arrow in outline.arrows)
     incoming = Counter(arrow.target for arrow in outline.arrows)
     marks = outline.marks
 
     def is_link(id: int) -> bool:
-        is_plain = (
-            marks.get(id) in (None, ["blocked"]) and id not in keep and id not in outline.hidden
-        )
-        return is_plain and incoming[id] == 1 and outgoing[id] == 1
+        return id not in apart and incoming[id] == 1 and outgoing[id] == 1
 
     following = {
         a: b
@@ -190,3 +198,20 @@ def _fold(outline: Outline, keep: set[int]) -> None:
         for arrow in outline.arrows
         if not (arrow.source in following and arrow.source in box_of)
     ]
+
+
+def _fold_siblings(outline: Outline, apart: set[int]) -> None:
+    sides: dict[int, set[tuple[str, int, str]]] = {id: set() for id in outline.boxes}
+    for source, target, kind, _ in outline.arrows:
+        sides[source].add(("to", target, kind))
+        sides[target].add(("from", source, kind))
+    families: dict[object, list[int]] = {}
+    for id, ids in outline.boxes.items():
+        if len(ids) == 1 and id not in apart and all(kind == "successor" for *_, kind in sides[id]):
+            families.setdefault((frozenset(sides[id]), id in outline.marks), []).append(id)
+    for first, *others in families.values():
+        if len(others) >= _FEWEST_SIBLINGS - 1:
+            outline.boxes[first] += [id for other in others for id in outline.boxes.pop(other)]
+            outline.parallel.add(first)
+    boxes = outline.boxes
+    outline.arrows = [a for a in outline.arrows if a.source in boxes and a.target in boxes]

@@ -21,6 +21,8 @@ FORMATS: tuple[Format, ...] = ("raw", "hex", "log", "jsonl", "asm")
 
 _CONTROL = bytes({*range(32), 127} - {*b"\t\n\r\f\x1b"})
 _LOG_NAME = re.compile(r"\.log(\.\d+)?(\.gz)?$")
+_CONTEXT_OBJECT = r'(?i)\s*(\[\s*)?\{\s*(?=")(.*,\s*)?"(task|id|type|context_?type)"\s*:'
+_VERSION_FIRST = r"(?i)(?:[ \t]*(?:#.*)?\n)*[ \t]*ffts[ \t]+\d+\s"
 _TYPES = "|".join(TYPE_NAMES.values())
 _TEXT_FORM = rf"(?im)^[ \t]*(ffts[ \t]+\d+\s*(#|$)|[\w.]+:[ \t]*({_TYPES})\s+(\w+ ?=|->))"
 
@@ -111,7 +113,7 @@ def _identify(
             source = Source.at(path)
             head = source.peek()
             text = "".join(decode_text([head])).replace("\r", "\n")
-            kind = format or _sniff(head, text)
+            kind = format or _sniff(source.name, head, text)
             if kind == "raw" and not format and head and _hides_a_log(source, head, thorough):
                 kind = "log"
         except InputError as error:
@@ -122,21 +124,29 @@ def _identify(
         yield _Found(source, kind, named[1] if named else next(pids, None))
 
 
-def _sniff(head: bytes, text: str) -> Format | None:
+def _sniff(name: str, head: bytes, text: str) -> Format | None:
     utf8 = text.encode()
-    if PLOG_HEAD.search(utf8) or (has_log_lines(utf8) and not re.search(_TEXT_FORM, text)):
+    if re.match(_VERSION_FIRST, text):  # its comments may quote a log
+        return "asm"
+    if PLOG_HEAD.search(utf8) or has_log_lines(utf8):
         return "log"
-    controls = len(utf8) - len(utf8.translate(None, _CONTROL))
-    has_mark = head[:2] in (b"\xff\xfe", b"\xfe\xff")  # which two bytes of a buffer can be too
-    if controls * CONTEXT_BYTES >= len(head) or (
-        "\n" not in text and ("\ufffd" in text or has_mark) and "{" not in text[:1]
-    ):
+    if _is_binary(head, utf8):
         return "raw"
-    if re.match(r"\s*(\{|\[\s*\{)", text):
+    # Training jobs print JSON too, so a brace alone says nothing.
+    if re.match(_CONTEXT_OBJECT, text) or re.search(r"\.jsonl?$", name):
         return "jsonl"
     if re.search(_TEXT_FORM, text):
         return "asm"
     return "hex" if dialect_of(text.splitlines()) else None
+
+
+def _is_binary(head: bytes, utf8: bytes) -> bool:
+    """A context all but always has a control character; else it is no text of a single line."""
+    controls = len(utf8) - len(utf8.translate(None, _CONTROL))
+    if controls * CONTEXT_BYTES >= len(head):
+        return True
+    looks_marked = head[:2] in (b"\xff\xfe", b"\xfe\xff") and not utf8.isascii()
+    return b"\n" not in utf8 and (looks_marked or "\ufffd".encode() in utf8)
 
 
 def _hides_a_log(source: Source, head: bytes, thorough: bool) -> bool:

@@ -20,11 +20,14 @@ Get = Callable[[str], Any]
 
 
 def describe(context: AnyContext) -> str:
-    """`copy 128 KiB 0x1000 -> 0x40000`, and so on. What the dump lacks is a question mark."""
+    """`copy 128 KiB 0x1000 -> 0x40000`, and so on. What the dump lacks is a question mark.
+
+    Where threads differ, the values are the last thread's.
+    """
     get = partial(known, context)
     text = _BY_LAYOUT[context.layout.name](get)
     if "atm" in context.layout.fields and get("atm"):
-        text += f", last of {plural(get('thread_dim'), 'thread')}"
+        text += f", in {plural(get('thread_dim'), 'thread')}"
     return text
 
 
@@ -115,7 +118,7 @@ def _case(get: Get) -> str:
 
 def _label(get: Get) -> str:
     body = any(get("reserved_76"))
-    return "label (keeps the body of a disabled context)" if body else "label"
+    return "label (a disabled context)" if body else "label"
 
 
 def _unknown(get: Get) -> str:

@@ -1,5 +1,6 @@
 """An outline as DOT, and as a picture by way of Graphviz."""
 
+import re
 from collections import Counter
 from collections.abc import Iterator
 from itertools import pairwise
@@ -47,12 +48,19 @@ _EDGES: dict[str, dict[str, Any]] = {
     "prefetch": {"color": _GREY, "fontcolor": _GREY, "style": "dotted", "arrowhead": "odot"},
 }
 _DEFAULTS: dict[str, dict[str, Any]] = {
-    "graph": {"nodesep": 0.25, "ranksep": 0.35, "pad": 0.15, "nslimit": 4},
-    "node": {"shape": "box", "style": "filled,rounded", "color": "#444444", "margin": "0.14,0.06"},
+    "graph": {"nodesep": 0.25, "pad": 0.15, "nslimit": 4},
+    "node": {
+        "shape": "box",
+        "style": "filled,rounded",
+        "color": "#444444",
+        "fillcolor": "white",
+        "margin": "0.14,0.06",
+    },
     "edge": {"fontsize": 10, "color": "#444444", "arrowsize": 0.7},
 }
 _FONT: dict[str, Any] = {"fontname": "Helvetica", "fontsize": 11}
 _LINE = 30
+_WIDEST_UPRIGHT = 5  # boxes side by side; a wider graph is drawn from left to right
 
 
 def to_dot(outline: Outline, schedule: Schedule | None = None) -> str:
@@ -62,6 +70,7 @@ def to_dot(outline: Outline, schedule: Schedule | None = None) -> str:
     )
     lines = [
         "digraph task {",
+        "  rankdir=LR; ranksep=0.8" if outline.width > _WIDEST_UPRIGHT else "  ranksep=0.35",
         *(f"  {kind} {_attributes(_FONT | style)}" for kind, style in _DEFAULTS.items()),
         *(f"  {id} {_attributes(_box(outline, id, schedule))}" for id in outline.boxes),
     ]
@@ -97,8 +106,9 @@ def _box(outline: Outline, id: int, schedule: Schedule | None) -> dict[str, Any]
         lines = [str(id)]
     elif len(ids) > 1:
         types = Counter(contexts[each].type_name or "?" for each in ids)
+        shape = f"{len(ids)} side by side" if id in outline.parallel else f"chain of {len(ids)}"
         lines = [
-            f"{id} ... {ids[-1]}: chain of {len(ids)}",
+            f"{id} ... {ids[-1]}: {shape}",
             *(f"{n} {name}" for name, n in types.most_common(4)),
         ]
         style |= {"shape": "box3d", "style": "filled"}
@@ -122,13 +132,13 @@ def _box(outline: Outline, id: int, schedule: Schedule | None) -> dict[str, Any]
 
 
 def _lines(text: str) -> list[str]:
-    text = text if len(text) <= 200 else text[:197] + "..."
+    """Breaks after a comma, or before an arrow, a "to" or an "at"."""
     lines = [""]
-    for word in text.replace("-> ", "->\u00a0").replace("args ", "args\u00a0").split(" "):
-        if lines[-1] and len(lines[-1]) + len(word) >= _LINE:
+    for phrase in re.split(r"(?<=[,:]) | (?=->|to |at )", text[:200] + "..." * (len(text) > 200)):
+        if lines[-1] and len(lines[-1]) + len(phrase) >= _LINE:
             lines.append("")
-        lines[-1] = f"{lines[-1]} {word}".lstrip()
-    return [line.replace("\u00a0", " ") for line in lines if line]
+        lines[-1] = f"{lines[-1]} {phrase}".lstrip()
+    return [line for line in lines if line]
 
 
 def _arrow(arrow: Arrow) -> dict[str, Any]:

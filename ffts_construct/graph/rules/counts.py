@@ -106,7 +106,7 @@ def in_degree_overflow(graph: Graph) -> Iterator[Fault]:
 @rule("no-start", "error", "nothing would run")
 def no_start(graph: Graph) -> Iterator[Fault]:
     """No context in the ready prefix has count 0."""
-    prefix = list(range(min(max(graph.ready, graph.ready_assumed), graph.total or 0)))
+    prefix = range(min(max(graph.ready, graph.ready_assumed), graph.total or 0))
     if graph.starts or not prefix or any(graph.counts.get(id) is None for id in prefix):
         return
     in_cycles = {id for members in graph.cycles for id in members}
@@ -114,7 +114,7 @@ def no_start(graph: Graph) -> Iterator[Fault]:
     if is_blamed and graph.plain and graph.edges_known:  # another error has the cause
         return
     text = "no context of the ready prefix has count 0"
-    yield Fault(text, _counter(graph, 0), 0, graph.counts[0], prefix, stops=list(graph.contexts))
+    yield Fault(text, _counter(graph, 0), 0, graph.counts[0], [*prefix], stops=list(graph.contexts))
 
 
 @rule("root-outside-ready", "warning", "nothing would start it")

@@ -57,6 +57,9 @@ def task_failed(thread: Thread, wording: str, facts: Facts) -> None:
     thread.settle_core(None)
     thread.close_piece()
     if ids := ids_of(facts):
+        earlier = thread.process.open_incidents.get(ids)
+        if earlier and wording != "fftsplus callback" and not _is_alike(earlier, facts["kind"]):
+            del thread.process.open_incidents[ids]  # the task id has wrapped
         had_words = bool(thread.device)
         incident = thread.named_incident(ids, adopt=_continues(thread, facts["kind"], context))
         thread.expects_mix = not had_words and "_mix_ai" in facts.get("kernel_name", "_mix_ai")
@@ -68,12 +71,13 @@ def task_failed(thread: Thread, wording: str, facts: Facts) -> None:
         incident.note(None, {"ffts_plus": True})
 
 
+def _is_alike(incident: Incident, kind: str) -> bool:
+    return kind == "other" or incident.find("kind") in (None, "other", kind)
+
+
 def _continues(thread: Thread, kind: str, context: int | None) -> bool:
     """Whether the unnamed lines and words before this line can be about the same failure."""
-    if thread.incident is None:
-        return False
-    earlier = thread.incident.find("kind")
-    if earlier not in (None, "other", kind) and kind != "other":
+    if thread.incident is None or not _is_alike(thread.incident, kind):
         return False
     printed = thread.device.contexts if thread.device else {}
     if printed and kind == "hang" and context is None:

@@ -147,7 +147,9 @@ class Thread:
         piece, self.piece = self.piece, None
         if piece is None:
             return
-        if self.device and _joinable(self.device, piece):
+        # What follows a whole R3 dump may lead up to the next. If it does not, `file` joins them.
+        is_past_end = self.device and self.device.opened and piece.origin.forms != ["R3"]
+        if self.device and not is_past_end and _joinable(self.device, piece):
             self.device.absorb(piece)
         else:
             self._file_device()
