@@ -176,4 +176,4 @@ def test_a_full_task_is_cut_to_what_matters(show):
     task.contexts[40000].pred_cnt = 9
     page = show(write("big.bin", task.to_bytes()))
     assert page.locator(".node").count() <= 120 and page.inner_text("#chosen") == "Context 40000"
-    assert search(page, "notify 61999") == "Context 62000 (not drawn)"
+    assert search(page, "notify 19999") == "Context 20000 (not drawn)"

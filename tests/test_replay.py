@@ -62,6 +62,11 @@ def test_a_partial_dump_says_what_is_unknown():
     assert list(result.never_ran) == [14] and "not dumped" in result.notes[-1]
 
 
+def test_a_buffer_too_long_to_be_a_task():
+    result = replay(bytes(128 * 65536))
+    assert len(result.waves[0]) == 65535 and "first 65535" in result.notes[-1]
+
+
 def test_probes():
     seen = []
     probes = [

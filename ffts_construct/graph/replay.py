@@ -15,7 +15,7 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from ffts_construct.codec.buffers import Buffer, collector_paused
+from ffts_construct.codec.buffers import MAX_CONTEXTS, Buffer, collector_paused
 from ffts_construct.codec.record import Record
 from ffts_construct.errors import InputError
 from ffts_construct.graph import edges
@@ -23,6 +23,7 @@ from ffts_construct.graph.check import ready_note
 from ffts_construct.graph.probes import Probe, bind
 from ffts_construct.graph.structure import Graph
 from ffts_construct.graph.walks import reachable, reverse
+from ffts_construct.layout.contexts import CONTEXT_BYTES
 from ffts_construct.layout.enums import SWITCHES, ContextType
 from ffts_construct.task.model import Task, as_task
 from ffts_construct.task.words import contexts, plural, spans
@@ -63,9 +64,14 @@ def replay(
     `branches` gives, for a switch's id, the branch of each visit; the last one repeats. Any other
     switch takes its branches in turn, so that loops end. A context in `hold` never finishes.
     """
+    task, notes = as_task(task), []
+    if len(task.ids) > MAX_CONTEXTS and task.is_whole:
+        task = Task(task.to_bytes()[: MAX_CONTEXTS * CONTEXT_BYTES], sqe=task.sqe)
+        notes.append(f"replayed only the first {MAX_CONTEXTS} contexts, all that a task can hold")
     with collector_paused():
-        model = _Model(Graph(as_task(task), ready), branches or {}, set(hold))
+        model = _Model(Graph(task, ready), branches or {}, set(hold))
         result = model.run(max_steps)
+    result.notes += notes
     if probes:
         observe = bind(probes)
         for wave in result.waves:

@@ -1,0 +1,64 @@
+"""What users may rely on. Add lines to the lists of names; never change or drop one."""
+
+import inspect
+
+from support import DATA, buffer, ffts
+
+import ffts_construct
+from ffts_construct import cli, layout, load_workload, read, strategies
+
+STORED = DATA / "stored" / "1"
+
+
+def parameters(thing):
+    """Names, order and kinds. Annotations are no promise."""
+    if not inspect.isfunction(thing):
+        return ""
+    signature = inspect.signature(thing)
+    bare = (
+        p.replace(annotation=p.empty, default=p.empty if p.default is p.empty else ...)
+        for p in signature.parameters.values()
+        if not p.name.startswith("_")
+    )
+    return str(inspect.Signature(list(bare))).replace("=Ellipsis", "=...")
+
+
+def public_names():
+    for module, names in (
+        (ffts_construct, dir(ffts_construct)),
+        (layout, layout.__all__),
+        (strategies, strategies.__all__),
+    ):
+        for name in names:
+            thing = getattr(module, name)
+            yield f"{module.__name__}.{name}{parameters(thing)}"
+    for name in ("Builder", "Handle", "Task", "PartialContext", "Workload"):
+        for member, thing in vars(getattr(ffts_construct, name)).items():
+            if not member.startswith("_"):
+                yield f"{name}.{member}{parameters(thing)}"
+    for name in cli.COMMANDS:
+        for option in cli.ffts.get_command(None, name).params:
+            yield f"ffts {name} {' '.join(option.opts + option.secondary_opts)}"
+
+
+def test_the_public_names_and_options():
+    assert sorted(public_names()) == (DATA / "public-names.txt").read_text().splitlines()
+
+
+def test_a_star_import_needs_no_extra():
+    assert "decode" in ffts_construct.__all__ and "fuzz" not in ffts_construct.__all__
+
+
+def test_stored_json_lines_and_text_open_whole():
+    for name in ("every-type.jsonl", "every-type.ffts"):
+        [task] = read(STORED / name)
+        assert task.to_bytes() == (STORED / "every-type.bin").read_bytes()
+    [task] = read(STORED / "auto-window.ffts")
+    assert task.to_bytes() == buffer("auto-window")
+    partial = STORED / "partial.jsonl"
+    assert ffts("decode", partial, "--format", "jsonl").data == partial.read_bytes()
+
+
+def test_a_stored_reproducer_replays(producer):
+    assert load_workload(STORED / "reproducer").most_successors == 27
+    assert ffts("fuzz", "--replay", STORED / "reproducer", "--", producer, "successors").status == 1
