@@ -165,6 +165,16 @@ def test_over_many_ranks_the_first_that_is_no_timeout_leads(here):
     assert [o["group"] for o in ffts("explain", ".", "--format", "jsonl").objects] == [0] + [1] * 24
 
 
+def test_ranks_in_one_paste_stay_apart(here):
+    lines = [
+        line.partition("PrintErrorInfo:")[2]
+        for line in LOGS["timeout-no-words"].read_text().splitlines(keepends=True)
+    ]
+    paste = "".join(f"[rank{rank}]:   {line}" for line in lines for rank in (0, 1))
+    out = ffts("explain", write("paste.txt", paste)).prose
+    assert "in 2 processes" in out and "Where [rank0], device 0" in out and "[rank1], device" in out
+
+
 def test_no_failure():
     result = ffts("explain", LOGS["ge-debug"])
     assert result.status == 0 and "No failure" in result.out

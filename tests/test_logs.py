@@ -286,6 +286,13 @@ def test_a_log_behind_nul_bytes(here):
     assert len(tasks_in(bytes(1 << 17) + LOGS["mix-crash"].read_bytes(), "truncated")) == 1
 
 
+def test_colour_within_a_payload(here):
+    text = LOGS["launch-two-threads"].read_text() * 3
+    coloured = text.replace("context-buf", "\x1b[01;31m\x1b[Kcontext-buf\x1b[m\x1b[K")
+    plain = [(task.to_bytes(), task.origin) for task in tasks_in(text)]
+    assert [(task.to_bytes(), task.origin) for task in tasks_in(coloured)] == plain
+
+
 def test_a_log_wrapped_in_json(here):
     lines = [
         json.dumps({"log": line + "\n"}) for line in LOGS["hccl-debug"].read_text().splitlines()

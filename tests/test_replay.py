@@ -132,6 +132,7 @@ def timings(text):
     [
         lambda text: text.replace("\n", "\r\n").encode("utf-8-sig"),
         lambda text: text.replace("\t", "").replace(",", "\t").encode("utf-16"),
+        lambda text: text.replace("31.5", "3.15E+01"),
         lambda text: text.replace(",", ";").replace(".", ","),
         lambda text: (
             "Profile of step 3\n\n"

@@ -71,7 +71,7 @@ def hypothesis_leaving_no_files() -> Iterator[None]:
 def fuzz(
     command: tuple[str, ...], operations: str, replay: str | None, output: str, **options: Any
 ) -> None:
-    """Find the smallest workload that a descriptor producer gets wrong.
+    """Find the smallest workload that a producer gets wrong.
 
     COMMAND runs once for each workload, without a shell. It reads lines such as "copy SOURCE
     DESTINATION BYTES" and "edge FROM TO", and writes the raw buffer, with or without its SQE

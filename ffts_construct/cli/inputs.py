@@ -175,7 +175,7 @@ class Inputs:
                 f"no context words in {self.name}; {seen}", [*failures, HOW_TO_GET_WORDS]
             )
         if reading.task_count:
-            return InputError(f"no whole context of 128 bytes, and no context word, in {self.name}")
+            return InputError(f"{self.name} is empty, or holds less than one context")
         forms = "it is no buffer, hex dump, JSON Lines or text form, and has no log line with words"
         return Unusable(f"no contexts in {self.name}: {forms}", [HOW_TO_GET_WORDS])
 

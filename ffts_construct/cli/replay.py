@@ -53,7 +53,7 @@ def replay(
     output: str | None,
     **options: Any,
 ) -> None:
-    """Show in what order the contexts would run, and which never would.
+    """Show the order of running, and what never runs.
 
     This is a model of the scheduler's counters, derived without the hardware.
 

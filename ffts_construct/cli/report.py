@@ -27,9 +27,10 @@ def report(
     run: int | None,
     **files: Any,
 ) -> None:
-    """Write one HTML page with the explanation, the findings and the graph.
+    """Write one HTML page to explore a failure in.
 
-    The page needs no network, and can be attached to a bug report. Needs the graph extra.
+    It has the explanation, the findings and the graph. It needs no network, and can be
+    attached to a bug report. Needs the graph extra.
 
     \b
     Example:

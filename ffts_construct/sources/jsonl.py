@@ -66,7 +66,8 @@ def _object(line: str) -> dict[str, Any]:
     try:
         return msgspec.json.decode(line, type=dict[str, Any])
     except (msgspec.DecodeError, RecursionError) as error:
-        raise InputError(f"expected one JSON object on the line ({error})") from None
+        hint = "; jq -c '.[]' splits an array" if line.lstrip().startswith("[") else ""
+        raise InputError(f"expected one JSON object on the line ({error}){hint}") from None
 
 
 def _pop(fields: dict[str, Any], of: Field) -> Any:

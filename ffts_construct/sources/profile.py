@@ -106,7 +106,7 @@ def _integer(text: str) -> int | None:
 def _time(text: str, delimiter: str) -> Decimal | None:
     if text.lower() in _NONE:
         return None
-    if re.fullmatch(r"[\d.,]+[eE]\+?\d+", text):
+    if re.fullmatch(r"[\d.,]+[eE]\+?0*[1-9]\d+", text):
         raise InputError(f"{quoted(text)} has lost digits: {_RESAVED}")
     digits = re.sub("[ '\u00a0\u202f]", "", text)
     if re.fullmatch(r"[1-9]\d{0,2},\d{3}", digits) and delimiter == ",":
@@ -117,7 +117,7 @@ def _time(text: str, delimiter: str) -> Decimal | None:
         if re.fullmatch(rf"{_GROUPED % re.escape(group)}(?:\{point}\d+|\{group}\d{{3}})", digits):
             digits = digits.replace(group, "")
     digits = digits.replace(",", ".")
-    if not re.fullmatch(r"[0-9]{1,20}(\.[0-9]{1,20})?([eE]-[0-9]{1,2})?", digits):
+    if not re.fullmatch(r"[0-9]{1,20}(\.[0-9]{1,20})?([eE][-+]?[0-9]{1,2})?", digits):
         raise InputError(f"{quoted(text)} is no time in microseconds")
     return Decimal(digits)
 

@@ -30,6 +30,8 @@ class Failure(msgspec.Struct, kw_only=True):
     evidence: list[str] = []
     """`file:line` of the first line of each wording."""
 
+    label: str | None = None
+    """What a launcher's or grep's prefix calls the process, such as `[rank3]`."""
     pid: int | None = None
     device: int | None = None
     chip: int | None = None

@@ -232,8 +232,11 @@ def _kernel_addresses(context: AnyContext, failure: Failure) -> tuple[int | None
     return known(context, f"{which}_{side}task_start_pc"), arguments
 
 
-def process_of(failure: Failure) -> tuple[PurePath, int | None]:
-    return host_directory(PurePath(failure.source or "").parent), failure.pid
+def process_of(failure: Failure) -> tuple[object, ...]:
+    """Pids repeat from host to host. Without one, each file is taken for a process."""
+    source = PurePath(failure.source or "")
+    where = source if failure.pid is None else host_directory(source.parent)
+    return where, failure.label, failure.pid
 
 
 def _ordered(explanations: list[Explanation]) -> list[Explanation]:

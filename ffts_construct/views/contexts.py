@@ -24,7 +24,8 @@ def identity(of: Any) -> str:
     """The ids that an origin or a failure has."""
     labels = {"pid": "pid", "device": "device", "stream_id": "stream", "task_id": "task id"}
     values = {label: getattr(of, name, None) for name, label in labels.items()}
-    return ", ".join(f"{label} {value}" for label, value in values.items() if value is not None)
+    ids = (f"{label} {value}" for label, value in values.items() if value is not None)
+    return phrases(getattr(of, "label", None), *ids)
 
 
 def failure_line(failure: Failure) -> str:

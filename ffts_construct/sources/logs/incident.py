@@ -33,14 +33,13 @@ class Incident:
         for context, facts in other.facts.items():
             self.note(context, facts)
 
-    def failures(self, pid: int | None) -> list[Failure]:
+    def failures(self, pid: int | None, label: str | None) -> list[Failure]:
         if not self.is_failure:
             return []
         contexts: list[int | None] = [context for context in self.facts if context is not None]
-        return [self._failure(pid, context) for context in contexts or [None]]
+        return [self._failure(context, pid=pid, label=label) for context in contexts or [None]]
 
-    def _failure(self, pid: int | None, context: int | None) -> Failure:
-        facts: Facts = {}
+    def _failure(self, context: int | None, **facts: Any) -> Failure:
         for key in dict.fromkeys([context, None]):
             _merge(facts, self.facts.get(key, {}))
         if self.ids:
@@ -55,7 +54,6 @@ class Incident:
         ]
         return Failure(
             **facts,
-            pid=pid,
             context_id=context,
             source=source,
             line=line,

@@ -33,7 +33,7 @@ def harvest(session: Session, selection: Selection) -> Harvest:
         for incident in process.incidents:
             if incident.is_failure and not incident.host_dumps:
                 _find_launch(incident, process, spool)
-            failures += (found := incident.failures(process.pid))
+            failures += (found := incident.failures(process.pid, process.label))
             for serial in incident.host_dumps + incident.device_dumps if found else ():
                 attached.setdefault(serial, []).extend(found)
     count = 0
@@ -60,7 +60,7 @@ def _tasks(
 
 def _find_launch(incident: Incident, process: Process, spool: Spool) -> None:
     """For a failure that no launch with its ids came before, in the order of reading."""
-    [failure, *_] = incident.failures(process.pid)
+    [failure, *_] = incident.failures(process.pid, process.label)
     serial = process.launches.get(packed(incident.ids)) if incident.ids else None
     if serial is not None and serial in spool:
         origin = spool[serial].origin

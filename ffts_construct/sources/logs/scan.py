@@ -28,6 +28,7 @@ _MARKERS = [*sorted(BY_MARKER, key=len, reverse=True), _TRACEBACK]
 _FORMS = [BY_MARKER.get(marker, []) for marker in _MARKERS]
 _FINDER = BytesAhoCorasick(_MARKERS, matchkind=MatchKind.LeftmostFirst)
 
+_COLOUR = re.compile(rb"\x1b\[[\d;]{0,24}[mK]")
 _TRACEBACK_HEAD = re.compile(rb"\[PID: \d+\](?: %s)?" % TIME)
 _BARE_ROW = re.compile(
     rb"(?:(?<![\w.-])(?<!\d:)|(?<=\\n))((?:[0-9a-f]{2} ){3}[0-9a-f]{2})(?![\w:.-])|-{20,40}"
@@ -88,7 +89,9 @@ class _Scanner:
         return self.lines
 
     def feed(self, chunk: bytes, final: bool) -> None:
-        window = self.window = self.window + chunk
+        window = self.window + chunk
+        # grep --color puts its codes in the middle of a payload.
+        window = self.window = _COLOUR.sub(b"", window) if b"\x1b" in window else window
         limit = len(window) if final else len(window) - _LOOK_AHEAD
         if limit <= self.done:
             return

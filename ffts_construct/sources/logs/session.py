@@ -19,6 +19,7 @@ _UNNAMED_LAUNCHES_KEPT = 256
 @dataclass(eq=False)
 class Process:
     pid: int | None
+    label: str | None
     launches: dict[int, int] = field(default_factory=dict)
     """The latest launch dump for each stream and task id, the two packed in one key."""
     unnamed_launches: deque[int] = field(
@@ -232,10 +233,13 @@ class Session:
         self.line: Callable[[], int] = lambda: 0
 
     def thread(self, host: bytes, pid: int | None, tid: bytes | None) -> Thread:
+        """A line with no plog prefix has, in place of a thread id, what its wrapper calls it."""
         key = (host, pid, tid)
         if key not in self.threads:
             owner = (host, tid if pid is None else pid)
             if owner not in self.processes:
-                self.processes[owner] = Process(pid)
+                rank = tid if tid and tid.startswith(b"[") else b""
+                label = (host + rank).decode(errors="replace")
+                self.processes[owner] = Process(pid, label or None)
             self.threads[key] = Thread(self, self.processes[owner])
         return self.threads[key]

@@ -126,7 +126,7 @@ def _data(section: Section) -> dict[str, Any]:
     }
     return {
         "ids": list(contexts),
-        "bytes": bytes(task._data),
+        "bytes": task.to_bytes() if task.is_whole else task._data,
         "missing": {id: hole.words for id, hole in task._holes.items()},
         "layouts": [context.layout.name for context in contexts.values()],
         "texts": [
