@@ -241,6 +241,24 @@ def test_device_dumps_merge_only_while_they_agree(here):
     assert len(tasks_in(log([*r3(STREAMS, 4, 5), *r3(STREAMS, 4, 6)]))) == 2
 
 
+@pytest.mark.parametrize("form", ["R1", "R2", "R3", "R5", "G1", "H1", "H2"])
+def test_any_one_line_may_be_lost_between_two_tasks(form, here):
+    first, second = list(FORMS[form](STREAMS[:2], 4, 5)), list(FORMS[form](DIAMOND[:2], 4, 6))
+    lines, truth = first + second, {5: words_in(STREAMS), 6: words_in(DIAMOND)}
+    for lost in (index for index, line in enumerate(lines) if not line.words):
+        tasks = tasks_in(log(lines[:lost] + lines[lost + 1 :]))
+        assert sum(len(known_words(task)) for task in tasks) == 4 * 32
+        for task in tasks:
+            candidates = [truth[task.origin.task_id]] if task.origin.task_id else truth.values()
+            assert any(known_words(task).items() <= words.items() for words in candidates)
+
+
+def test_a_mix_context_printed_after_its_failure(here):
+    *before, failure = LOGS["mix-crash"].read_text().splitlines(keepends=True)
+    [task] = tasks_in("".join([*before[:2], failure, *before[2:]]))
+    assert (task.origin.task_id, task.is_whole, len(task.failures[0].arguments)) == (5, True, 12)
+
+
 def test_one_failure_logged_twice_loses_no_context(here):
     text = LOGS["timeout-9.1"].read_text()
     assert [list(task.ids) for task in tasks_in(text * 2)] == [MESH_DUMPED] * 2

@@ -27,6 +27,7 @@ PIECE_BYTES = 1 << 31
 Core = Literal["cube", "vector"]
 
 _NO_SUCCESSOR_LIST = SWITCHES | {ContextType.AT_END}
+_TYPE = COMMON.fields["context_type"]
 _LENGTH = Field("Sdma", "length", 0, bits=47)  # 65,535 pieces
 _LOAD = {"ar_size": 2, "ar_prot": 2, "va": 1}  # an int32, as GE loads it
 
@@ -239,10 +240,9 @@ class Builder:
         entry = self.label(after=after)
         ends = []
         for slot in range(size):
-            [start] = self.add(ContextType.AT_START, after=entry, aten=1, thread_dim=threads).set(
-                thread_id=slot, thread_id_init=slot, thread_window_size=size
-            )._nodes  # fmt: skip
-            ends.append(self._fill_slot(start, body, slot))
+            start = self.add(ContextType.AT_START, after=entry, aten=1, thread_dim=threads)
+            start.set(thread_id=slot, thread_id_init=slot, thread_window_size=size)
+            ends.append(self._fill_slot(start._nodes[0], body, slot))
         out = self.label()
         for end in ends:
             end.lists["succ_out_label_slot"] = out._nodes
@@ -295,9 +295,6 @@ class Builder:
         if not isinstance(handle, Handle) or handle._builder is not self:
             raise BuildError(f"{quoted(handle)} is not a handle of this builder")
         return handle._nodes
-
-
-_TYPE = COMMON.fields["context_type"]
 
 
 def _join_slot(node: Node, start: Node) -> None:

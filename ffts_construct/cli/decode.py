@@ -1,4 +1,5 @@
 from collections.abc import Callable, Iterator
+from dataclasses import dataclass
 from itertools import chain, islice
 from typing import Any
 
@@ -7,8 +8,8 @@ import click
 from ffts_construct.cli.inputs import Inputs, reads
 from ffts_construct.cli.options import id_ranges, split_commas
 from ffts_construct.cli.output import format_option, note, open_output, output_option
-from ffts_construct.codec.buffers import decode_as, encode
-from ffts_construct.codec.record import CLASSES, Record
+from ffts_construct.codec.buffers import encode
+from ffts_construct.codec.partial import under
 from ffts_construct.errors import InputError
 from ffts_construct.layout.enums import TYPE_NAMES, UNKNOWN
 from ffts_construct.layout.table import CONTEXT_LAYOUTS, Layout, find_layout, find_type
@@ -58,24 +59,12 @@ def decode(
     Example:
       ffts decode examples/logs/hang.log --id 0-5
     """
-    names = {UNKNOWN if name.upper() == UNKNOWN else TYPE_NAMES[find_type(name)] for name in types}
     layout = find_layout(as_layout) if as_layout else None
     if layout and (format not in ("text", "hex") or layout not in CONTEXT_LAYOUTS.values()):
         raise click.UsageError("--as takes a context type, and is for the text and hex formats")
-    if format == "asm" and (ranges or names):
+    items = _Chosen(ranges, {_type_name(name) for name in types}, layout)
+    if format == "asm" and items.filters:
         raise click.UsageError("the text form is of a whole task: drop --id and --type")
-    matches = 0
-
-    def selected(task: Task) -> Iterator[tuple[int, Any]]:
-        nonlocal matches
-        for id, context in task.items():
-            if (not ranges or any(id in each for each in ranges)) and (
-                not names or context.type_name in names
-            ):
-                matches += 1
-                yield id, _under(layout, context) if layout else context
-
-    items = selected if ranges or names or layout else Task.items
     with open_output(output) as out:
         if format == "jsonl":
             for task in inputs.tasks():
@@ -87,29 +76,42 @@ def decode(
         elif format == "bin":
             task = inputs.one_task()
             whole = task.to_bytes()
-            out.binary(
-                encode(context for _, context in selected(task)) if ranges or names else whole
-            )
+            out.binary(encode(context for _, context in items(task)) if items.filters else whole)
         else:
-            detail = (
-                view.hex_lines
-                if format == "hex"
-                else view.field_lines
-                if verbose or layout
-                else None
-            )
-            may_list = not (everything or detail or ranges or names or inputs.numbers)
+            details = {"hex": view.hex_lines, "text": view.field_lines}
+            detail = details[format] if format == "hex" or verbose or layout else None
+            may_list = not (everything or detail or items.filters or inputs.numbers)
             out.lines(_text(inputs, items, detail, may_list))
-        if (ranges or names) and not matches:
+        if items.filters and not items.count:
             raise InputError("no context has those ids and types")
 
 
-def _under(layout: Layout, context: Any) -> Any:
-    return (
-        decode_as(CLASSES[layout], context)
-        if isinstance(context, Record)
-        else context.under(layout)
-    )
+@dataclass
+class _Chosen:
+    """Gives the contexts of a task that the options ask for, and counts them."""
+
+    ranges: list[range]
+    types: set[str]
+    layout: Layout | None
+    count: int = 0
+
+    @property
+    def filters(self) -> bool:
+        return bool(self.ranges or self.types)
+
+    def __call__(self, task: Task) -> view.Items:
+        return self._chosen(task) if self.filters or self.layout else task.items()
+
+    def _chosen(self, task: Task) -> view.Items:
+        for id, context in task.items():
+            in_range = not self.ranges or any(id in each for each in self.ranges)
+            if in_range and (not self.types or context.type_name in self.types):
+                self.count += 1
+                yield id, under(self.layout, context) if self.layout else context
+
+
+def _type_name(name: str) -> str:
+    return UNKNOWN if name.upper() == UNKNOWN else TYPE_NAMES[find_type(name)]
 
 
 def _text(
@@ -130,8 +132,8 @@ def _text(
         yield from view.heading(task)
         if detail and task.sqe:
             yield from ("SQE", *detail(task.sqe))
-        for id, context in items(task) if detail else ():
-            assert detail
-            yield from (view.one_line(id, context), *detail(context))
-        if task.ids and not detail:
+        if detail:
+            for id, context in items(task):
+                yield from (view.one_line(id, context), *detail(context))
+        elif task.ids:
             yield from view.summary(items(task))

@@ -3,6 +3,7 @@
 from copy import copy
 from typing import Any, TypeAlias
 
+from ffts_construct.codec.buffers import encode
 from ffts_construct.codec.generate import codec
 from ffts_construct.errors import NotDumpedError
 from ffts_construct.layout.table import COMMON, Field, Layout, View, layout_of
@@ -51,12 +52,6 @@ class PartialContext:
             for index, item in enumerate(value)
         ]
 
-    def under(self, layout: Layout) -> "PartialContext":
-        """The same words, read with another layout."""
-        other = copy(self)
-        other.layout, other._record = layout, codec(layout).decode(self._data, 0)
-        return other
-
     @property
     def words(self) -> list[int | None]:
         return [
@@ -71,6 +66,15 @@ class PartialContext:
     @property
     def successors(self) -> list[int]:
         return [id for slots, used in self.layout.lists for id in used_slots(self, slots, used)]
+
+
+def under(layout: Layout, context: AnyContext) -> AnyContext:
+    """A whole or partial context, read with another layout."""
+    if not isinstance(context, PartialContext):
+        return codec(layout).decode(encode([context]), 0)
+    other = copy(context)
+    other.layout, other._record = layout, codec(layout).decode(context._data, 0)
+    return other
 
 
 def words_of(field: Field) -> int:

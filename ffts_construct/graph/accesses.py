@@ -34,7 +34,10 @@ class Access(NamedTuple):
     @property
     def end(self) -> int:
         """One past the highest byte."""
-        return self.start + self.length + sum((n - 1) * stride for n, stride in self.repeats)
+        end = self.start + self.length
+        for count, stride in self.repeats:
+            end += (count - 1) * stride
+        return end
 
     def runs(self) -> Iterator[int]:
         """Where each run of `length` bytes starts."""

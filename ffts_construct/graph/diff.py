@@ -6,9 +6,8 @@ from typing import Any
 
 import msgspec
 
-from ffts_construct.codec.buffers import Buffer, decode_as
-from ffts_construct.codec.partial import AnyContext, PartialContext, known
-from ffts_construct.codec.record import CLASSES, Record
+from ffts_construct.codec.buffers import Buffer
+from ffts_construct.codec.partial import AnyContext, PartialContext, known, under
 from ffts_construct.layout.table import COMMON, Layout
 from ffts_construct.task.model import Task, as_task
 from ffts_construct.task.words import contexts
@@ -41,7 +40,7 @@ def diff(a: Task | Buffer, b: Task | Buffer) -> Comparison:
     for id in sorted({*a.ids, *b.ids}):
         ours, theirs = a.contexts.get(id), b.contexts.get(id)
         if ours is not None and theirs is not None:
-            result.differences += context_differences(id, ours, theirs)
+            result.differences += _context(id, ours, theirs)
             partial += [id] * (
                 isinstance(ours, PartialContext) or isinstance(theirs, PartialContext)
             )
@@ -57,20 +56,12 @@ def diff(a: Task | Buffer, b: Task | Buffer) -> Comparison:
     return result
 
 
-def context_differences(id: int, a: AnyContext, b: AnyContext) -> Iterator[Difference]:
+def _context(id: int, a: AnyContext, b: AnyContext) -> Iterator[Difference]:
     """Where the types differ, both are read under the layout that names more fields."""
     if a == b:
         return
     layout = max(a.layout, b.layout, key=lambda each: (each is not COMMON, len(each.fields)))
-    yield from _fields(id, layout, _under(layout, a), _under(layout, b))
-
-
-def _under(layout: Layout, context: AnyContext) -> AnyContext:
-    if context.layout is layout:
-        return context
-    if isinstance(context, Record):
-        return decode_as(CLASSES[layout], context)
-    return context.under(layout)
+    yield from _fields(id, layout, under(layout, a), under(layout, b))
 
 
 def _fields(id: int | None, layout: Layout, a: Any, b: Any) -> Iterator[Difference]:

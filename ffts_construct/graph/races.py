@@ -55,13 +55,12 @@ class Race(NamedTuple):
 
 def races(graph: Graph, accesses: dict[int, list[Access]], excluded: set[int]) -> list[Race]:
     touches = [
-        Touch(access.start, access.end if access.repeats else access.start + access.length, id,
-              _mode(graph, id, access), access)
+        Touch(access.start, access.end, id, _mode(graph, id, access), access)
         for id, each in accesses.items()
         if id not in excluded
         for access in each
         if access.kind != "prefetch"  # no edge orders a prefetch, and it changes no data
-    ]  # fmt: skip
+    ]
     clusters = list(_clusters(touches))
     if not clusters:
         return []

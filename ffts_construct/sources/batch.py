@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from ffts_construct.codec.buffers import MAX_BUFFER_BYTES, refuse_oversize
-from ffts_construct.errors import FftsError, InputError
+from ffts_construct.errors import FftsError, InputError, TextFormError
 from ffts_construct.layout.contexts import CONTEXT_BYTES
 from ffts_construct.sources.discover import Batch, Format
 from ffts_construct.sources.files import Progress, Source
@@ -49,19 +49,13 @@ def read_batch(
         try:
             tasks = _read_file(batch.sources[0], batch.format, byte_order)
         except FftsError as error:
-            error.source = error.source or (None if hasattr(error, "errors") else batch.name)
+            if not isinstance(error, TextFormError):  # each of whose errors has its own
+                error.source = batch.name
             return Result(problems=[error])
         for number, task in enumerate(tasks):
             task.number = number
         result.task_count = len(tasks)
-        result.tasks = [
-            task
-            for task in tasks
-            if selection.wants_number(task.number) and not selection.failed
-            # A bare buffer has no ids to select by. There they say which task it is.
-            and (batch.format != "jsonl" or task.origin.pid is task.origin.stream_id is None
-                 or selection.wants_ids(task.origin))
-        ]  # fmt: skip
+        result.tasks = [task for task in tasks if _is_selected(task, selection)]
     result.warnings = [warning for source in batch.sources for warning in source.warnings]
     return result
 
@@ -71,6 +65,13 @@ def read_batch_whole(batch: Batch, selection: Selection, byte_order: ByteOrder |
     result = read_batch(batch, selection, byte_order)
     result.tasks = list(result.tasks)
     return result
+
+
+def _is_selected(task: Task, selection: Selection) -> bool:
+    """A bare buffer has no ids to select by: given with one, they say which task it is."""
+    is_bare = task.origin == Origin(source=task.origin.source)
+    has_ids = is_bare or selection.wants_ids(task.origin)
+    return has_ids and selection.wants_number(task.number) and not selection.failed
 
 
 def _read_file(source: Source, format: Format, byte_order: ByteOrder | None) -> list[Task]:

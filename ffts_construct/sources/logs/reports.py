@@ -55,14 +55,17 @@ def task_failed(thread: Thread, wording: str, facts: Facts) -> None:
     context = None if context == _UNKNOWN_CONTEXT else context
     facts = _classified(thread, wording, facts)
     thread.settle_core(None)
+    if thread.piece and thread.piece.origin.forms == ["R1"] and context in thread.piece.contexts:
+        thread.file_device()  # any R1 words before these have lost their own line
     thread.close_piece()
     if ids := ids_of(facts):
         earlier = thread.process.open_incidents.get(ids)
         if earlier and wording != "fftsplus callback" and not _is_alike(earlier, facts["kind"]):
             del thread.process.open_incidents[ids]  # the task id has wrapped
-        had_words = bool(thread.device)
         incident = thread.named_incident(ids, adopt=_continues(thread, facts["kind"], context))
-        thread.expects_mix = not had_words and "_mix_ai" in facts.get("kernel_name", "_mix_ai")
+        is_mix = facts["kind"] == "kernel" and "_mix_ai" in facts.get("kernel_name", "_mix_ai")
+        if is_mix and not thread.device and not incident.device_dumps:
+            thread.expected_forms.add("R4")  # older runtimes print it after this line
     else:  # the line was cut
         incident = thread.unnamed_incident()
     incident.note(context, facts)

@@ -78,7 +78,7 @@ class Thread:
         self.incident: Incident | None = None
         self.context: int | None = None  # the one that lines without an id speak of
         self.core: Facts | None = None  # a core's error, until the next line names its context
-        self.expects_mix = False  # older runtimes print R4 after the line with the ids
+        self.expected_forms: set[str] = set()  # whose words would be of the task last named
         self.tensor: dict[str, object] | None = None
         self.device: Dump | None = None
         self.piece: Dump | None = None  # the device context being printed
@@ -153,10 +153,10 @@ class Thread:
         if self.device and not is_past_end and _joinable(self.device, piece):
             self.device.absorb(piece)
         else:
-            self._file_device()
+            self.file_device()
             self.device = piece
 
-    def _file_device(self) -> None:
+    def file_device(self) -> None:
         dump, self.device = self.device, None
         if dump and self.incident and not dump.is_empty:
             dump.origin.stream_id, dump.origin.task_id = self.incident.ids or (None, None)
@@ -185,8 +185,9 @@ class Thread:
         self.settle_core(None)
         self.close_piece()
         if incident is not self.incident:
-            self._file_device()
+            self.file_device()
             self.incident, self.context, self.tensor = incident, None, None
+            self.expected_forms = set()
 
     def unnamed_incident(self) -> Incident:
         """The one for a line that comes before the line with the ids."""
@@ -207,6 +208,7 @@ class Thread:
                 self.process.incidents.pop(unnamed, None)
             self.incident = named
         self.turn_to(named)
+        self.expected_forms = {"R2", "R3"}
         return named
 
     def settle_core(self, context: int | None) -> None:

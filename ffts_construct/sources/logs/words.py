@@ -146,7 +146,7 @@ def device_words(
         or form not in piece.origin.forms
         or not (id, 0) <= thread.piece_cursor <= (id, first)
     ):
-        _turn_to_owner(thread, form, id)
+        _turn_to_owner(thread, form)
         piece = thread.piece = thread.new_dump(form, "device")
         if form == "R4":
             piece.total, piece.layouts[0] = 1, "MixAicAiv"
@@ -156,32 +156,27 @@ def device_words(
     thread.piece_cursor = cursor
 
 
-def _turn_to_owner(thread: Thread, form: str, id: int) -> None:
+def _turn_to_owner(thread: Thread, form: str) -> None:
     """Word lines name no task. The line that does comes before in some forms, after in others."""
     thread.close_piece()
-    incident = thread.incident
-    if incident and incident.ids:
-        has_words = bool(thread.device or incident.device_dumps)
-        follows_its_ids = {
-            "R2": id in incident.facts or id == thread.context,
-            "R3": True,
-            "R4": incident.find("kind") == "kernel" and not has_words and thread.expects_mix,
-        }
-        if follows_its_ids.get(form):
-            return
-    thread.unnamed_incident()
+    if form not in thread.expected_forms:
+        thread.unnamed_incident()
+    thread.expected_forms -= {"R4"}  # a mix kernel has one context
+
+
+def _name_task(thread: Thread, ids: Ids, words_are_its: bool) -> None:
+    is_words_alone = thread.incident is not None and not thread.incident.facts
+    thread.named_incident(ids, adopt=words_are_its and is_words_alone)
 
 
 def device_heading(thread: Thread, form: str, facts: Facts) -> None:
     """R3's begin line and its line for each context, and R2's detail line."""
     if not (ids := ids_of(facts)):
         return
-    unnamed = thread.incident
     thread.close_piece()
-    is_ours = (form == "R3" and "total" not in facts) or bool(
-        thread.device and thread.device.origin.forms == ["R2"]
-    )
-    thread.named_incident(ids, adopt=bool(is_ours and unnamed and not unnamed.facts))
+    is_within_dump = form == "R3" and "total" not in facts
+    follows_r2 = thread.device is not None and thread.device.origin.forms == ["R2"]
+    _name_task(thread, ids, is_within_dump or follows_r2)
     thread.piece = piece = thread.new_dump(form, "device")
     piece.total, piece.opened = facts.get("total"), "total" in facts
     if "id" in facts:
@@ -194,7 +189,8 @@ def device_heading(thread: Thread, form: str, facts: Facts) -> None:
 
 def device_end(thread: Thread, form: str, facts: Facts) -> None:
     if ids := ids_of(facts):
-        thread.named_incident(ids, adopt=bool(thread.incident and not thread.incident.facts))
+        _name_task(thread, ids, words_are_its=True)
+    thread.expected_forms -= {"R3"}
 
 
 def host_sqe_half(thread: Thread, form: str, facts: Facts) -> None:
