@@ -27,8 +27,14 @@ def _branches(_: Any, __: Any, values: tuple[str, ...]) -> dict[int, list[int]]:
 
 @click.command()
 @ready_option
-@click.option("--branch", "branches", metavar="ID=N,...", multiple=True, callback=_branches,
-              help="The branch that a switch takes on each visit; the last repeats.")  # fmt: skip
+@click.option(
+    "--branch",
+    "branches",
+    metavar="ID=N,...",
+    multiple=True,
+    callback=_branches,
+    help="The branch that a switch takes on each visit; the last repeats.",
+)
 @click.option(
     "--hold", metavar="IDS", multiple=True, callback=ids, help="Contexts that never finish."
 )

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection
 from dataclasses import dataclass, field
+from itertools import chain, islice, repeat
 
 from ffts_construct.codec.buffers import MAX_CONTEXTS, Buffer, collector_paused
 from ffts_construct.codec.partial import known
@@ -71,9 +72,14 @@ def _run_rules(graph: Graph, notes: list[str]) -> _Found:
     found: _Found = []
     skipped = [rule for rule in RULES.values() if rule.needs_all_edges and not graph.edges_known]
     undecided: set[int] = set(graph.by_type.get(None, ()))
-    for rule in RULES.values():
+    # An overflowing list overwrites the fields behind it, so their faults are its doing.
+    overwritten: set[int] = set()
+    for rule in sorted(RULES.values(), key=lambda rule: rule.name != "list-overflow"):
         if rule.types is not None:
-            found += _test_each(graph, rule, undecided)
+            ids = [id for id in graph.of_type(*rule.types) if id not in overwritten]
+            found += _test_each(graph, rule, ids, undecided)
+            if rule.name == "list-overflow":
+                overwritten = {fault.contexts[0] for _, fault in found}
         elif rule not in skipped:
             try:
                 found += [(rule, fault) for fault in rule.test(graph)]
@@ -92,9 +98,9 @@ def _run_rules(graph: Graph, notes: list[str]) -> _Found:
     return found
 
 
-def _test_each(graph: Graph, rule: Rule, undecided: set[int]) -> _Found:
+def _test_each(graph: Graph, rule: Rule, ids: list[int], undecided: set[int]) -> _Found:
     found, test, all_contexts = [], rule.test, graph.contexts
-    for id in graph.of_type(*rule.types or ()):
+    for id in ids:
         try:
             for fault in test(all_contexts[id], id, graph):
                 fault.contexts = fault.contexts or [id]
@@ -105,15 +111,6 @@ def _test_each(graph: Graph, rule: Rule, undecided: set[int]) -> _Found:
 
 
 def _without_cascades(graph: Graph, found: _Found) -> list[Finding]:
-    # An overflowing list overwrites the fields behind it, so their faults are its doing.
-    overwritten = {fault.contexts[0] for rule, fault in found if rule.name == "list-overflow"}
-    found = [
-        (rule, fault)
-        for rule, fault in found
-        if rule.types is None
-        or rule.name == "list-overflow"
-        or fault.contexts[0] not in overwritten
-    ]
     found = _fold_lost_edges(graph, found)
     found.sort(key=lambda each: _rank(each[0]))
     causes = {id for rule, fault in found if rule.name != "unreachable" for id in fault.contexts}
@@ -153,21 +150,22 @@ def _fold_lost_edges(graph: Graph, found: _Found) -> _Found:
         f.contexts[0]: (graph.counts[f.contexts[0]] or 0) - graph.in_degree[f.contexts[0]]
         for f in starved
     }
-    unplaced = []  # one entry for each lost edge whose target is unknown
+    unplaced = []  # for each fault, how many of its lost edges have an unknown target
     for fault in losers:
         placed = [id for id in fault.stops if short.get(id)]
         for id in placed:
             short[id] -= 1
-        unplaced += [fault] * (_lost_edges(graph, fault) - len(placed))
-    wanting = [id for id, signals in short.items() for _ in range(signals)]
-    if len(wanting) <= len(unplaced):
-        for id, fault in zip(wanting, unplaced, strict=False):
-            fault.stops.append(id)
-            short[id] = 0
+        unplaced.append(_lost_edges(graph, fault) - len(placed))
+    if sum(short.values()) <= sum(unplaced):
+        blamed = chain.from_iterable(map(repeat, losers, unplaced))
+        for id, signals in short.items():
+            for fault in list(islice(blamed, max(signals, 0)))[:1]:
+                fault.stops.append(id)
+        short.clear()
     return [
         (rule, fault)
         for rule, fault in found
-        if rule.name != "count-above-in-degree" or short[fault.contexts[0]] > 0
+        if rule.name != "count-above-in-degree" or short.get(fault.contexts[0], 0) > 0
     ]
 
 

@@ -16,12 +16,14 @@ _SAMPLE = 256  # rows to tell the dialect by
 _HEX = "[0-9a-fA-F]"
 
 # Each dialect splits a line into an offset, groups of digits and a column of characters.
+# A repeated group costs memory for each repeat, so those that may be long are character classes.
 _DIALECTS = {
     "gdb": rf"(?:=> )?0x(?P<offset>{_HEX}{{1,16}})(?: <.{{0,400}}>)?:"
-    rf"(?P<groups>(?:\s+0x{_HEX}{{2,16}})+)",
-    "xxd": rf"(?P<offset>{_HEX}{{4,16}}):\s+(?P<groups>{_HEX}+(?: {_HEX}+)*)(?:\s\s+(?P<text>.*))?",
-    "c": rf"(?P<groups>0[xX]{_HEX}{{2,16}}(?:[,\s]+0[xX]{_HEX}{{2,16}})*),?",
-    "bare": rf"(?P<groups>{_HEX}+(?:\s+{_HEX}+)*)(?:\s+[|>].*)?",  # od and hexdump, or no offsets
+    rf"(?P<groups>(?:\s+0x{_HEX}{{2,16}}){{1,256}})",
+    "xxd": rf"(?P<offset>{_HEX}{{4,16}}):\s+(?P<groups>{_HEX}+(?: {_HEX}+){{0,255}})"
+    r"(?:\s\s+(?P<text>.*))?",
+    "c": rf"(?P<groups>0[xX]{_HEX}{{2}}[0-9a-fA-FxX,\s]*)",
+    "bare": rf"(?P<groups>{_HEX}[0-9a-fA-F\s]*)(?:(?<=\s)[|>].*)?",  # od, hexdump, or no offsets
 }
 _ROWS = {name: re.compile(pattern) for name, pattern in _DIALECTS.items()}
 

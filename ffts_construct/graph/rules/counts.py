@@ -143,9 +143,11 @@ def count_inside_ready(graph: Graph) -> Iterator[Fault]:
     waiting = [
         id
         for id, count in graph.counts.items()
-        if count and id < graph.ready and graph.types[id] not in SWITCHES
+        if count
+        and id < graph.ready
+        and graph.types[id] not in SWITCHES
         and not (graph.edges_known and _starved(graph, id))
-    ]  # fmt: skip
+    ]
     if waiting and graph.starts and graph.ready <= (graph.total or graph.ready):
         field, count = _counter(graph, waiting[0]), graph.counts[waiting[0]]
         text = (
