@@ -29,7 +29,7 @@ class Draft:
 
     def __init__(self, layout: Layout) -> None:
         self.record: Any = unchecked(CLASSES[layout])()
-        self.explicit: set[str] = set()
+        self.explicit: dict[str, None] = {}  # a quarter of a set's size, and no work for the GC
         self.lengths: dict[str, int] = {}  # of the arrays, before padding
 
     @classmethod
@@ -46,7 +46,7 @@ class Draft:
             self.lengths[field.name] = len(value)
         else:
             setattr(self.record, field.name, checked(field, value))
-        self.explicit.update(stored)
+        self.explicit |= stored
 
     def link(self, name: str, ids: list[int]) -> None:
         """Fill a list of ids, unless the author did."""
@@ -73,7 +73,7 @@ class Draft:
 
 
 @cache
-def resolve(layout: Layout, name: str) -> tuple[Field, tuple[str, ...]]:
+def resolve(layout: Layout, name: str) -> tuple[Field, dict[str, None]]:
     """A field by any of its names, and the stored fields that it sets.
 
     `data_length` stands for `non_tail_data_length`, from which the tail's is derived.
@@ -82,7 +82,7 @@ def resolve(layout: Layout, name: str) -> tuple[Field, tuple[str, ...]]:
         name = f"non_tail_{name}"
     field = layout.find(name)
     parts = [field.low, field.high] if isinstance(field, View) else [field]
-    return field, tuple(part.name for part in parts if part)
+    return field, dict.fromkeys(part.name for part in parts if part)
 
 
 @cache
