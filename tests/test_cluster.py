@@ -1,10 +1,12 @@
 import os
+import tracemalloc
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
-from support import LOGS, ffts, ffts_process, write
+from printing import failed, log, r5, split
+from support import LOGS, ffts, ffts_process, task_of, write
 
-from ffts_construct import read
+from ffts_construct import explain, read
 from ffts_construct.sources import batch
 from ffts_construct.sources.workers import process_pool
 
@@ -66,3 +68,21 @@ def test_a_dead_worker_costs_only_its_own_files(ranks, monkeypatch):
     assert ranks_read == [f"rank{n}" for n in (0, 0, 1, 3, 4, 4, 5, 6, 7)]
     [warning] = reading.warnings
     assert "rank2/debug/plog/plog-4711_0.log" in warning and "its worker died" in warning
+
+
+def test_explaining_many_ranks_holds_few_of_their_tasks(here):
+    text = log([*r5(split(task_of("LABEL;" * 200).to_bytes()), 4, 5), failed(4, 5, 3)])
+
+    def peak(count):
+        for rank in range(count):
+            write(f"{count}/{rank}/plog-4711_1.log", text)
+        tracemalloc.start()
+        try:
+            explanations = explain(str(count)).explanations
+            assert [each.context_side for each in explanations] == ["host"] * count
+            return tracemalloc.get_traced_memory()[1]
+        finally:
+            tracemalloc.stop()
+
+    peak(1)  # fills the caches
+    assert peak(30) < 1.5 * peak(3)

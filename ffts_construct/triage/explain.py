@@ -1,6 +1,6 @@
 """From logs to what failed: each failure, joined to its contexts and its kernel's arguments."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cache, cached_property
 from pathlib import Path, PurePath
@@ -82,9 +82,15 @@ def explain(
     kernels = Kernels(paths, descriptions, kernel_json)
     options["failed"] = True
     reading = read(*paths, **options)
-    tasks = list(reading)
-    explanations = explain_failures(reading.failures, tasks, kernels)
-    warnings = [*reading.warnings, *(w for task in tasks for w in task.warnings), *kernels.warnings]
+    of_tasks: list[str] = []
+
+    def tasks() -> Iterator[Task]:
+        for task in reading:
+            of_tasks.extend(task.warnings)
+            yield task
+
+    explanations = explain_failures(reading.failures, tasks(), kernels)
+    warnings = [*reading.warnings, *of_tasks, *kernels.warnings]
     return Diagnosis(explanations, reading.task_count, warnings)
 
 
@@ -141,9 +147,29 @@ class Kernels:
 def explain_failures(
     failures: list[Failure], tasks: Iterable[Task], kernels: Kernels
 ) -> list[Explanation]:
-    by_number = {task.number: task for task in tasks}
-    dumps = cache(lambda numbers: _Dumps([by_number[n] for n in numbers if n in by_number]))
-    return _ordered([_explain(f, dumps(tuple(f.tasks)), kernels) for f in failures])
+    explanations = []
+    for own_failures, own_tasks in _by_process(failures, tasks):
+        dumps = {
+            numbers: _Dumps([own_tasks[n] for n in numbers if n in own_tasks])
+            for numbers in {tuple(failure.tasks) for failure in own_failures}
+        }
+        explanations += [_explain(f, dumps[tuple(f.tasks)], kernels) for f in own_failures]
+    return _ordered(explanations)
+
+
+def _by_process(
+    failures: list[Failure], tasks: Iterable[Task]
+) -> Iterator[tuple[list[Failure], dict[int, Task]]]:
+    """A reading adds a process's failures to the list, and then gives its tasks. So when the list
+    grows, the failures before are complete, and thousands of ranks' tasks need not be held."""
+    held: dict[int, Task] = {}
+    start = end = 0
+    for task in tasks:
+        if len(failures) > end:
+            yield failures[start:end], held
+            held, start, end = {}, end, len(failures)
+        held[task.number] = task
+    yield failures[start:], held
 
 
 class _Dumps:
