@@ -98,8 +98,8 @@ def in_degree_overflow(graph: Graph) -> Iterator[Fault]:
     """A context has more than 255 predecessors. Route them through labels."""
     for id, degree in graph.in_degree.items():
         if degree > MAX_COUNT and id in graph.counts and not graph.is_merge(id):
-            field = _counter(graph, id)
-            text = f"{degree} predecessors, but {field} holds {MAX_COUNT}; it is {graph.counts[id]}"
+            field, count = _counter(graph, id), graph.counts[id]
+            text = f"{degree} predecessors, but {field} is {count} and cannot pass {MAX_COUNT}"
             yield Fault(text, field, f"at most {MAX_COUNT}", degree, [id], stops=[id])
 
 
