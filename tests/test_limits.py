@@ -11,7 +11,7 @@ import time
 
 import pytest
 from printing import log, r5, split
-from support import BUFFERS, EXAMPLES, FFTS, LOGS, buffer, ffts_process, task_of, write
+from support import BUFFERS, EXAMPLES, FFTS, LOGS, buffer, ffts, ffts_process, task_of, write
 
 MIB = 1 << 20
 COPY = "SDMA source_address_base=1 data_length=9 destination_address_base="
@@ -138,6 +138,32 @@ def test_a_full_disk_leaves_the_old_file(here):
         f"{' '.join(FFTS)} decode {BUFFERS['diamond']} >/dev/full", shell=True, capture_output=True
     )
     assert (full.returncode, full.stderr) == (2, b"error: No space left on device\n")
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        "explain kept -o kept",
+        "decode kept -o link",
+        "diff task.bin kept -o ./kept",
+        "check task.bin --sqe kept -o kept",
+        "replay task.bin --timings kept -o kept",
+        "explain task.bin --kernel kept -o kept",
+        "encode kept --sqe-output kept",
+        "encode task.bin -o new --sqe-output new",
+    ],
+)
+def test_no_output_replaces_another_file_of_the_command(command, here):
+    data = BUFFERS["diamond"].read_bytes()
+    write("kept", data), write("task.bin", data), os.symlink("kept", "link")
+    result = ffts(*command.split())
+    assert result.status == 2 and "reads or writes it already" in result.err
+    assert (here / "kept").read_bytes() == data and not (here / "new").exists()
+
+
+def test_a_device_may_take_two_outputs():
+    arguments = "-o", os.devnull, "--sqe-output", os.devnull
+    assert ffts("encode", BUFFERS["diamond"], *arguments).status == 0
 
 
 @pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM])

@@ -10,7 +10,7 @@ from typing import Any
 
 import click
 
-from ffts_construct.cli.output import progress_bar, warn
+from ffts_construct.cli.output import progress_bar, refuse_overwrites, warn
 from ffts_construct.errors import InputError, require
 from ffts_construct.sources.discover import FORMATS, Format
 from ffts_construct.sources.hexdump import ByteOrder
@@ -23,6 +23,7 @@ from ffts_construct.views.contexts import failure_line, identity, listing
 Command = Callable[..., Any]
 
 NUMBER = click.IntRange(min=0)
+INPUT = click.Path(readable=False)  # its reader says why it cannot be read
 _MOST_LISTED = 10
 
 _OPTIONS: dict[str, dict[str, Any]] = {
@@ -34,7 +35,11 @@ _OPTIONS: dict[str, dict[str, Any]] = {
         "type": click.Choice(["little", "big"]),
         "help": "Of a hex dump's groups, where the dump does not show it.",
     },
-    "--sqe": {"metavar": "FILE", "help": "The launch record of the input's one task."},
+    "--sqe": {
+        "type": INPUT,
+        "metavar": "FILE",
+        "help": "The launch record of the input's one task.",
+    },
     "--task numbers": {
         "type": NUMBER,
         "metavar": "N",
@@ -186,6 +191,7 @@ def reads(*, without: tuple[str, ...] = ()) -> Callable[[Command], Command]:
     def decorate(command: Command) -> Command:
         @wraps(command)
         def run(**options: Any) -> Any:
+            refuse_overwrites(click.get_current_context())
             shared = {f.name: options.pop(f.name) for f in fields(Inputs) if f.name in options}
             if not shared["paths"] and sys.stdin.isatty():
                 raise click.UsageError("name a file or a directory, or pipe one in")
@@ -195,8 +201,6 @@ def reads(*, without: tuple[str, ...] = ()) -> Callable[[Command], Command]:
         for names, settings in reversed(_OPTIONS.items()):
             if names.split()[0] not in without:
                 click.option(*names.split(), **settings)(run)
-        return click.argument(
-            "paths", nargs=-1, metavar="PATH...", type=click.Path(readable=False)
-        )(run)
+        return click.argument("paths", nargs=-1, metavar="PATH...", type=INPUT)(run)
 
     return decorate

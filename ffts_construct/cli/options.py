@@ -6,7 +6,7 @@ from typing import Any
 
 import click
 
-from ffts_construct.cli.inputs import NUMBER, Command, Inputs
+from ffts_construct.cli.inputs import INPUT, NUMBER, Command, Inputs
 from ffts_construct.cli.output import note
 from ffts_construct.errors import InputError
 from ffts_construct.task.model import Task
@@ -44,7 +44,9 @@ def ids(ctx: Any, parameter: Any, values: tuple[str, ...]) -> list[int]:
 
 
 timing_options = together(
-    click.option("--timings", metavar="CSV", help="msprof's op_summary or kernel_details export."),
+    click.option(
+        "--timings", metavar="CSV", type=INPUT, help="msprof's op_summary or kernel_details export."
+    ),
     click.option(
         "--run", type=NUMBER, metavar="N", help="Which of the task's measured runs, from 0."
     ),

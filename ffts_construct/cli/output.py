@@ -3,6 +3,7 @@
 import os
 import re
 import sys
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 from itertools import islice
@@ -29,6 +30,29 @@ _PROGRESS_AFTER = 0.7  # seconds
 def output_option(command: F) -> F:
     help = "Write here, not to standard output. The file is replaced only on success."
     return click.option("-o", "--output", metavar="FILE", type=click.Path(), help=help)(command)
+
+
+def refuse_overwrites(ctx: click.Context) -> None:
+    """An output must not replace another file of the command line: a log may be the only copy."""
+    named = [
+        (parameter, path)
+        for parameter in ctx.command.params
+        if isinstance(parameter.type, click.Path) and (value := ctx.params[parameter.name or ""])
+        for path in (value if isinstance(value, tuple) else [value])
+        if path != "-" and not _is_special(path)
+    ]
+    uses = Counter(os.path.realpath(path) for _, path in named)
+    for parameter, path in named:
+        if parameter.opts[-1].endswith("-output") and uses[os.path.realpath(path)] > 1:
+            raise InputError(
+                f"this command reads or writes it already; give {parameter.opts[0]} another name",
+                source=path,
+            )
+
+
+def _is_special(path: str) -> bool:
+    """Such as a device or a pipe, which cannot be replaced."""
+    return os.path.exists(path) and not os.path.isfile(path)
 
 
 def format_option(*formats: str) -> Callable[[F], F]:
@@ -93,7 +117,7 @@ def open_output(path: str | None) -> Iterator[Output]:
         yield Output(sys.stdout.buffer)
         return
     assert path is not None
-    if os.path.exists(path) and not os.path.isfile(path):  # a device or a pipe cannot be replaced
+    if _is_special(path):
         with open(path, "wb") as device:
             yield Output(device)
         return
