@@ -5,7 +5,6 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 from ffts_construct.authoring.derive import Draft, derive_sqe, from_count, natural_counts, resolve
-from ffts_construct.authoring.nodes import MAX_PREDECESSORS
 from ffts_construct.codec.buffers import MAX_BUFFER_BYTES, collector_paused, encode
 from ffts_construct.errors import (
     FftsError,
@@ -17,7 +16,15 @@ from ffts_construct.errors import (
 )
 from ffts_construct.layout.contexts import CONTEXT_BYTES
 from ffts_construct.layout.enums import UNKNOWN
-from ffts_construct.layout.table import COMMON, SQE, Field, Layout, find_type, layout_of
+from ffts_construct.layout.table import (
+    COMMON,
+    MAX_PREDECESSORS,
+    SQE,
+    Field,
+    Layout,
+    find_type,
+    layout_of,
+)
 from ffts_construct.task.model import Origin, Task
 
 VERSION = 1

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Sequence
 from typing import Any, Literal, NamedTuple
 
 from ffts_construct.authoring.derive import Draft, derive_sqe
-from ffts_construct.authoring.nodes import MAX_PREDECESSORS, MAX_SUCCESSORS, Node, number
+from ffts_construct.authoring.nodes import Node, number
 from ffts_construct.codec.buffers import MAX_CONTEXTS, collector_paused, encode
 from ffts_construct.codec.record import Record, initial
 from ffts_construct.codec.records import Sqe
@@ -18,7 +18,7 @@ from ffts_construct.layout.enums import (
     UNKNOWN,
     ContextType,
 )
-from ffts_construct.layout.table import COMMON, Field, find_type
+from ffts_construct.layout.table import COMMON, MAX_PREDECESSORS, MAX_SUCCESSORS, Field, find_type
 from ffts_construct.task.model import Task
 
 PIECE_BYTES = 1 << 31

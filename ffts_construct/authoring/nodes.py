@@ -8,10 +8,7 @@ from ffts_construct.codec.buffers import MAX_CONTEXTS
 from ffts_construct.errors import BuildError
 from ffts_construct.graph.walks import cycles
 from ffts_construct.layout.enums import ContextType
-from ffts_construct.layout.table import COMMON
-
-MAX_SUCCESSORS = COMMON.fields["successor_list"].count
-MAX_PREDECESSORS = COMMON.fields["pred_cnt_init"].maximum
+from ffts_construct.layout.table import MAX_PREDECESSORS, MAX_SUCCESSORS
 
 
 class Node:

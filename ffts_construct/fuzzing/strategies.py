@@ -1,6 +1,7 @@
 """Hypothesis strategies for contexts, tasks and workloads. Needs the `fuzz` extra."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterator, Sequence
+from contextlib import contextmanager
 from functools import cache, partial
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -36,21 +37,17 @@ def contexts(type: int | str | None = None, **fields: Any) -> st.SearchStrategy[
     Each of `fields` is a value or a strategy for a field or a whole address. With no type, only
     the layouts that have all those fields are drawn.
     """
-    try:
+    with _as_invalid_argument():
         choices = _choices(type, fields)
         return st.one_of(
             [_records(layout, {"context_type": codes} | fields) for layout, codes in choices]
         )
-    except FftsError as error:
-        raise hypothesis.errors.InvalidArgument(str(error)) from None
 
 
 def sqes(**fields: Any) -> st.SearchStrategy[Any]:
     """SQEs over every field's whole range, but for `fields`."""
-    try:
+    with _as_invalid_argument():
         return _records(SQE, fields)
-    except FftsError as error:
-        raise hypothesis.errors.InvalidArgument(str(error)) from None
 
 
 def tasks(*, control_flow: bool = True, max_size: int = 300) -> st.SearchStrategy[Task]:
@@ -83,10 +80,8 @@ def workloads(
     max_length: int = MAX_LENGTH,
 ) -> st.SearchStrategy[Workload]:
     """Requests for a producer: acyclic, free of races, and leaning toward where producers break."""
-    try:
+    with _as_invalid_argument():
         limits = Limits(tuple(operations), max_operations, max_length)
-    except FftsError as error:
-        raise hypothesis.errors.InvalidArgument(str(error)) from None
     return recipes(limits).map(partial(workload_of, limits=limits))
 
 
@@ -104,6 +99,14 @@ def recipes(limits: Limits) -> st.SearchStrategy[Recipe]:
         notify_id=_whole_range(0xFFFF),
         blocks=st.integers(1, 0xFFFF),
     )
+
+
+@contextmanager
+def _as_invalid_argument() -> Iterator[None]:
+    try:
+        yield
+    except FftsError as error:
+        raise hypothesis.errors.InvalidArgument(str(error)) from None
 
 
 def _parts(max_size: int) -> st.SearchStrategy[Part]:

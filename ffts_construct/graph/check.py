@@ -86,7 +86,7 @@ def _run_rules(graph: Graph, notes: list[str]) -> _Found:
             except TooManyRanges:
                 notes.append(f"skipped {rule.name}: too many overlapping ranges to compare")
     if skipped:
-        why = "; ".join(graph.task.missing()) or "a type code is unknown"
+        why = graph.why_edges_unknown()
         notes.append(
             f"skipped {' and '.join(rule.name for rule in skipped)}, which need every edge, "
             f"and tested counts, cycles and races on the known edges alone ({why})"

@@ -140,13 +140,14 @@ def what_matters(whole: Outline, most: int = 120) -> Outline:
 
 
 def _arrows(graph: Graph) -> tuple[list[int], list[Arrow]]:
-    order = depth_first_order(graph.forward, [*graph.starts, *graph.contexts])
-    position = {id: index for index, id in enumerate(order)}
+    position = {id: index for index, id in enumerate(graph.order)}
     arrows = []
     for id, context in graph.contexts.items():
         for _, target, kind, _, slot in edges_from(id, context):
             if graph.total is None or target < graph.total:
-                goes_back = kind == "successor" and position.get(target, len(order)) <= position[id]
+                goes_back = (
+                    kind == "successor" and position.get(target, len(position)) <= position[id]
+                )
                 arrows.append(
                     Arrow(id, target, "loop" if goes_back or kind == "restart" else kind, slot)
                 )

@@ -19,7 +19,7 @@ from ffts_construct.codec.record import Record
 from ffts_construct.graph.accesses import Access
 from ffts_construct.graph.edges import branches
 from ffts_construct.graph.structure import Graph
-from ffts_construct.graph.walks import depth_first_order, reachable
+from ffts_construct.graph.walks import reachable
 from ffts_construct.layout.enums import DOORBELL_MARK, SWITCHES, WRITE_VALUES
 
 MAX_STEPS = 2_000_000
@@ -64,10 +64,9 @@ def races(graph: Graph, accesses: dict[int, list[Access]], excluded: set[int]) -
     clusters = list(_clusters(touches))
     if not clusters:
         return []
-    order = depth_first_order(graph.forward, [*graph.starts, *graph.contexts])
-    path = _paths(graph, order)
+    path = _paths(graph)
     clusters = [c for c in clusters if len({path[touch.context] for touch in c}) > 1]
-    search = _Search(graph, order)
+    search = _Search(graph)
     return search.run(list(_clusters(search.expand(clusters))))
 
 
@@ -97,10 +96,10 @@ def _clusters(touches: list[Touch]) -> Iterator[list[Touch]]:
             end = touch.end
 
 
-def _paths(graph: Graph, order: list[int]) -> dict[int, int]:
+def _paths(graph: Graph) -> dict[int, int]:
     """Covers the graph with paths, and names each context's by its head."""
     path: dict[int, int] = {}
-    for id in order:
+    for id in graph.order:
         head = path.setdefault(id, id)
         for target in graph.forward.get(id, ()):
             if target not in path:
@@ -110,9 +109,8 @@ def _paths(graph: Graph, order: list[int]) -> dict[int, int]:
 
 
 class _Search:
-    def __init__(self, graph: Graph, order: list[int]) -> None:
+    def __init__(self, graph: Graph) -> None:
         self.graph = graph
-        self.order = order
         self.steps = 0
         self.members: list[int] = []  # the context of each bit
         self.under: dict[int, dict[int, int]] = {}  # switch, then guard, to the contexts so far
@@ -171,13 +169,13 @@ class _Search:
     def _ordered(self, wanted: dict[int, list[Touch]]) -> Iterator[tuple[int, int, int]]:
         """Each wanted context, its bit, and the bits of those that it cannot race with."""
         graph = self.graph
-        unseen = [id for id in self.order if not isinstance(graph.contexts.get(id), Record)]
+        unseen = [id for id in graph.order if not isinstance(graph.contexts.get(id), Record)]
         # A path may run through what the dump lacks, to any context with signals unexplained.
         unsure = set() if graph.edges_known else reachable(graph.forward, unseen + _awaiting(graph))
         before: dict[int, int] = {}
         guards: dict[int, Guards] = {}
         done: set[int] = set()
-        for id in self.order:
+        for id in graph.order:
             done.add(id)
             ancestors, guard = before.pop(id, 0), guards.pop(id, {})
             if id in wanted and id not in unsure:

@@ -177,7 +177,7 @@ class _Model:
                 "--branch ID=N picks others"
             )
         if not graph.edges_known:
-            why = "; ".join(graph.task.missing()) or "a type code is unknown"
+            why = graph.why_edges_unknown()
             result.notes.append(f"signals from unknown contexts never come ({why})")
         if result.limit_reached:
             result.notes.append(f"stopped at the limit of {plural(max_steps, 'step')}")

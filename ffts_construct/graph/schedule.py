@@ -6,7 +6,6 @@ from typing import NamedTuple
 
 from ffts_construct.codec.buffers import Buffer
 from ffts_construct.graph.structure import Graph
-from ffts_construct.graph.walks import depth_first_order
 from ffts_construct.task.model import Task, as_task
 from ffts_construct.task.timing import Run, Timing
 
@@ -38,7 +37,7 @@ def schedule(task: Task | Buffer, run: Run) -> Schedule:
     latest: dict[int, tuple[Decimal, int]] = {}  # the last measured end before each, and whose
     totals: dict[int, Decimal] = {}
     contradictions = []
-    for id in depth_first_order(graph.forward, [*graph.starts, *graph.contexts]):
+    for id in graph.order:
         timing, before = timings.get(id), latest.get(id)
         totals[id] = longest.get(id, (Decimal(0), None))[0] + ((timing and timing.duration) or 0)
         if timing and timing.start is not None and before:

@@ -8,7 +8,7 @@ from itertools import chain, takewhile
 from ffts_construct.codec.partial import AnyContext, known, used_slots
 from ffts_construct.errors import NotDumpedError
 from ffts_construct.graph.edges import edges_from, prefetches
-from ffts_construct.graph.walks import cycles, reachable
+from ffts_construct.graph.walks import cycles, depth_first_order, reachable
 from ffts_construct.layout.enums import KERNELS, SWITCHES, TYPE_NAMES, ContextType
 from ffts_construct.task.model import Task
 
@@ -60,6 +60,9 @@ class Graph:
     def _leading_zero_counts(self) -> int:
         return sum(1 for _ in takewhile(lambda id: self.counts.get(id) == 0, range(1 << 31)))
 
+    def why_edges_unknown(self) -> str:
+        return "; ".join(self.task.missing()) or "a type code is unknown"
+
     def of_type(self, *codes: int) -> list[int]:
         return sorted(chain.from_iterable(self.by_type.get(code, ()) for code in codes))
 
@@ -98,6 +101,11 @@ class Graph:
         """The edges less those by which an AT_END restarts its window slot."""
         outs = {id: outs for id, (_, outs) in self.window_ends.items()}
         return self.successors | outs if outs else self.successors
+
+    @cached_property
+    def order(self) -> list[int]:
+        """Every context, and each before its successors unless they close a loop or a cycle."""
+        return depth_first_order(self.forward, [*self.starts, *self.contexts])
 
     @cached_property
     def after_switch(self) -> set[int]:

@@ -158,6 +158,8 @@ CONTEXT_LAYOUTS = {
     if name.endswith("Ctx")
 }
 COMMON = CONTEXT_LAYOUTS["Com"]
+MAX_SUCCESSORS = COMMON.fields["successor_list"].count
+MAX_PREDECESSORS = COMMON.fields["pred_cnt_init"].maximum
 SQE = Layout("Sqe", FftsPlusSqe)
 SDMA_HEADER = Layout("SdmaHeader", contexts.SdmaHeaderWord)
 LAYOUTS = {**CONTEXT_LAYOUTS, SQE.name: SQE, SDMA_HEADER.name: SDMA_HEADER}

@@ -3,7 +3,7 @@
 import os
 import re
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from pathlib import PurePath
 from typing import Literal
 
@@ -48,7 +48,7 @@ class _Found:
     source: Source
     format: Format | None
     """None for text with no sign of any form. It may still be a log."""
-    pid: str | None = field(default=None)
+    pid: str | None
 
 
 def discover(

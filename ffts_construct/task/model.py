@@ -46,6 +46,10 @@ class Launch(NamedTuple):
     preload: int | None = None
 
 
+def launch_counts(sqe: Sqe) -> Launch:
+    return Launch(sqe.total_context_num, sqe.ready_context_num, sqe.preload_context_num)
+
+
 class Hole(NamedTuple):
     """The words that one context lacks, as a bit mask, and its layout should word 0 be one."""
 
@@ -102,9 +106,7 @@ class Task:
     @property
     def launch(self) -> Launch:
         """From the SQE where there is one, else from the log."""
-        if sqe := self.sqe:
-            return Launch(sqe.total_context_num, sqe.ready_context_num, sqe.preload_context_num)
-        return self._logged
+        return launch_counts(self.sqe) if self.sqe else self._logged
 
     @property
     def ready(self) -> int | None:

@@ -44,8 +44,8 @@ def extent(task: Task) -> str:
 def title(task: Task) -> str:
     """One line that tells a task from the others of its input."""
     origin = task.origin
-    parts = [extent(task), identity(origin), place(origin.source, origin.line)]
-    return f"task {task.number}: {', '.join(filter(None, parts))}"
+    facts = phrases(extent(task), identity(origin), place(origin.source, origin.line))
+    return f"task {task.number}: {facts}"
 
 
 def heading(task: Task) -> Iterator[str]:

@@ -8,9 +8,8 @@ from ffts_construct.graph.rules.base import Fault, Severity, rule
 from ffts_construct.graph.structure import Graph
 from ffts_construct.graph.walks import cycles
 from ffts_construct.layout.enums import DATA, SWITCHES, ContextType
+from ffts_construct.layout.table import MAX_PREDECESSORS
 from ffts_construct.task.words import plural
-
-MAX_COUNT = 255
 
 
 def _counter(graph: Graph, id: int) -> str:
@@ -82,7 +81,7 @@ def count_below_in_degree(graph: Graph) -> Iterator[Fault]:
         closing.update(t for id in members for t in graph.successors[id] if t in members)
     for id, count in graph.counts.items():
         degree = graph.in_degree.get(id, 0)
-        if count is None or count >= degree - closing.get(id, 0) or degree > MAX_COUNT:
+        if count is None or count >= degree - closing.get(id, 0) or degree > MAX_PREDECESSORS:
             continue
         if graph.types[id] is not None and not graph.is_merge(id) and id not in graph.out_labels:
             yield _count_fault(graph, id)
@@ -97,10 +96,12 @@ def count_below_in_degree(graph: Graph) -> Iterator[Fault]:
 def in_degree_overflow(graph: Graph) -> Iterator[Fault]:
     """A context has more than 255 predecessors. Route them through labels."""
     for id, degree in graph.in_degree.items():
-        if degree > MAX_COUNT and id in graph.counts and not graph.is_merge(id):
+        if degree > MAX_PREDECESSORS and id in graph.counts and not graph.is_merge(id):
             field, count = _counter(graph, id), graph.counts[id]
-            text = f"{degree} predecessors, but {field} is {count} and cannot pass {MAX_COUNT}"
-            yield Fault(text, field, f"at most {MAX_COUNT}", degree, [id], stops=[id])
+            text = (
+                f"{degree} predecessors, but {field} is {count} and cannot pass {MAX_PREDECESSORS}"
+            )
+            yield Fault(text, field, f"at most {MAX_PREDECESSORS}", degree, [id], stops=[id])
 
 
 @rule("no-start", "error", "nothing would run")

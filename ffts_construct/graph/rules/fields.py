@@ -24,7 +24,7 @@ from ffts_construct.layout.enums import (
     SdmaDataType,
     SdmaOpcode,
 )
-from ffts_construct.layout.table import BY_TYPE, Layout
+from ffts_construct.layout.table import BY_TYPE, MAX_SUCCESSORS, Layout
 
 _SDMA = {ContextType.SDMA}
 _WITH_TAILS = KERNELS | DATA | _SDMA | {ContextType.AICPU}
@@ -98,7 +98,7 @@ def branch_count_mismatch(context: AnyContext, id: int, graph: Graph) -> Iterato
     mode, more than 26 branches, and a case default."""
     length, slots = context.label_list_len, context.successor_num
     is_default = not context.ld0_en and not context.ld1_en and not context.load_address0_base
-    if is_default or (length == 0 and context.aten) or (length > slots == 26):
+    if is_default or (length == 0 and context.aten) or (length > slots == MAX_SUCCESSORS):
         return
     if length != slots or not length:
         text = f"label_list_len is {length}, and successor_num is {slots}"

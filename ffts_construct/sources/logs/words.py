@@ -15,7 +15,7 @@ from ffts_construct.layout.table import BY_TYPE, layout_of
 from ffts_construct.sources.logs.dump import Dump
 from ffts_construct.sources.logs.incident import Facts
 from ffts_construct.sources.logs.session import Ids, Thread
-from ffts_construct.task.model import Launch
+from ffts_construct.task.model import Launch, launch_counts
 from ffts_construct.task.words import spans
 
 _SQE_WORDS = SQE_BYTES // 4
@@ -262,5 +262,4 @@ def _is_ffts_plus(data: bytes) -> bool:
 
 
 def _counts(data: bytes) -> Launch:
-    sqe = _sqe(data)
-    return Launch(sqe.total_context_num, sqe.ready_context_num, sqe.preload_context_num)
+    return launch_counts(_sqe(data))
