@@ -57,6 +57,13 @@ def test_edges_and_marks_are_told_apart():
     assert "FAILED" in ffts("graph", LOGS["mix-crash"]).out
 
 
+@pytest.mark.parametrize("command", ["graph", "report"])
+def test_the_ready_count_decides_what_is_blocked(command, here):
+    write("t.ffts", "ffts 1\na: LABEL\nb: LABEL -> c\nc: LABEL\n")
+    assert "BLOCKED" in ffts(command, "t.ffts", "--ready", 1).out
+    assert "BLOCKED" not in ffts(command, "t.ffts", "--ready", 2).out
+
+
 def test_chains_fold_but_not_what_is_marked():
     texts = texts_in(draw(chain(3000, pred_cnt_init=2), "svg"))
     assert {"1 ... 1499: chain of 1499", "FINDING", "1501 ... 2998: chain of 1498"} <= set(texts)

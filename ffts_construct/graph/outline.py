@@ -74,6 +74,7 @@ def outline(
     task: Task,
     findings: Iterable[Finding] = (),
     *,
+    ready: int | None = None,
     fold: bool | None = None,
     around: Collection[int] = (),
     radius: int = 3,
@@ -84,7 +85,7 @@ def outline(
     Straight chains, and siblings with the same neighbours, are folded if `fold` says so, or by
     default in a large picture. Marked contexts, and those in `keep`, are never folded.
     """
-    graph = Graph(task)
+    graph = Graph(task, ready)
     ids, arrows = _arrows(graph)
     result = Outline(task, _marks(graph, ids, findings))
     for id in set(around) - set(ids):

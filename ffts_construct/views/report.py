@@ -31,7 +31,9 @@ def draw(
         raise InputError(f"format is {quoted(format)}, not dot, svg or png")
     task = as_task(task)
     findings = check(task, ready=ready).findings
-    shown = outline(task, findings, fold=fold, around=around, radius=radius, keep=timings or ())
+    shown = outline(
+        task, findings, ready=ready, fold=fold, around=around, radius=radius, keep=timings or ()
+    )
     measured = schedule(task, timings) if timings else None
     return to_dot(shown, measured).encode() if format == "dot" else render(shown, format, measured)
 
@@ -48,6 +50,6 @@ def report(
     sections = []
     for task in tasks:
         verdict = check(task, ready=ready)
-        shown = what_matters(outline(task, verdict.findings, keep=timings or ()))
+        shown = what_matters(outline(task, verdict.findings, ready=ready, keep=timings or ()))
         sections.append(Section(shown, verdict, schedule(task, timings) if timings else None))
     return page(list(explanation_lines(explanations)), sections, notes)
