@@ -62,5 +62,6 @@ from ffts_construct.sources.read import read as read
 from ffts_construct.task.describe import describe as describe
 from ffts_construct.task.model import Task as Task
 from ffts_construct.triage.explain import explain as explain
+from ffts_construct.triage.ranks.verdict import ranks as ranks
 from ffts_construct.views.report import draw as draw
 from ffts_construct.views.report import report as report

@@ -2,7 +2,6 @@
 
 import gc
 import importlib
-import os
 import signal
 import sys
 from typing import Any
@@ -14,6 +13,7 @@ from ffts_construct.errors import FftsError, TextFormError
 
 COMMANDS = (
     "explain",
+    "ranks",
     "decode",
     "check",
     "replay",
@@ -43,7 +43,6 @@ class _Commands(click.Group):
         try:
             return super().invoke(ctx)
         except BrokenPipeError:  # as in `| head`
-            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
             ctx.exit(0)
         except KeyboardInterrupt:
             ctx.exit(128 + signal.SIGINT)

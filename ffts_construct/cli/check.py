@@ -28,7 +28,7 @@ def check(
     everything: bool,
     format: str,
     output: str | None,
-) -> None:
+) -> int:
     """Find wrong counts, cycles, races and bad fields.
 
     Exits 1 if it finds an error. What a fault does on the device is inferred.
@@ -39,7 +39,7 @@ def check(
     """
     totals: Counter[str] = Counter()
     said = set()
-    with open_output(output) as out:
+    with open_output(output, outlives_reader=True) as out:
         for task in inputs.tasks(usable=lambda task: task.ids or not task.origin.forms):
             verdict = rules.check(task, ready=ready, ignore=ignore)
             findings = [each for each in verdict.findings if everything or each.severity != "info"]
@@ -55,4 +55,4 @@ def check(
             if totals["info"] and not everything:
                 counts += f" ({plural(totals['info'], 'minor finding')} hidden; see --all)"
             out.lines([f"{plural(totals['task'], 'task')} checked: {counts}"])
-    raise SystemExit(1 if totals["error"] else 0)
+    return 1 if totals["error"] else 0

@@ -134,6 +134,6 @@ def _text(
             yield from ("SQE", *detail(task.sqe))
         if detail:
             for id, context in items(task):
-                yield from (view.one_line(id, context), *detail(context))
+                yield from (view.one_line(task, id, context), *detail(context))
         elif task.ids:
-            yield from view.summary(items(task))
+            yield from view.summary(task, items(task))

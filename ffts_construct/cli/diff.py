@@ -16,7 +16,7 @@ from ffts_construct.views.jsonl import line
 @format_option("text", "jsonl")
 @output_option
 @reads(without=("--sqe",))
-def diff(inputs: Inputs, format: str, output: str | None) -> None:
+def diff(inputs: Inputs, format: str, output: str | None) -> int:
     """Compare two tasks field by field.
 
     Give two inputs, or one that holds two tasks. Where an input has more, give --task twice: for
@@ -29,7 +29,7 @@ def diff(inputs: Inputs, format: str, output: str | None) -> None:
     a, b = _pair(inputs)
     result = comparing.diff(a, b)
     note(result.notes)
-    with open_output(output) as out:
+    with open_output(output, outlives_reader=True) as out:
         if format == "jsonl":
             out.chunks(map(line, result.differences))
         else:
@@ -41,7 +41,7 @@ def diff(inputs: Inputs, format: str, output: str | None) -> None:
                     plural(len(result.differences), "difference"),
                 ]
             )
-    raise SystemExit(1 if result.differences else 0)
+    return 1 if result.differences else 0
 
 
 def _pair(inputs: Inputs) -> list[Task]:

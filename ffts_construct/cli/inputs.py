@@ -2,19 +2,20 @@
 
 import sys
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager
-from dataclasses import dataclass, fields
+from contextlib import ExitStack, contextmanager, suppress
+from dataclasses import dataclass, field, fields
 from functools import wraps
 from itertools import islice
 from typing import Any
 
 import click
 
-from ffts_construct.cli.output import progress_bar, refuse_overwrites, warn
-from ffts_construct.errors import InputError, require
-from ffts_construct.sources.discover import FORMATS, Format
+from ffts_construct.cli.guard import refuse_overwrites
+from ffts_construct.cli.output import progress_bar, say, warn
+from ffts_construct.errors import FftsError, InputError
 from ffts_construct.sources.hexdump import ByteOrder
 from ffts_construct.sources.read import Reading, read, read_sqe
+from ffts_construct.sources.sniff import FORMATS, Format
 from ffts_construct.task.model import Task
 from ffts_construct.task.words import phrases, plural
 from ffts_construct.triage.advice import HOW_TO_GET_WORDS
@@ -87,6 +88,8 @@ class Inputs:
     failed: bool = False
     jobs: int | None = None
     scheduler: str | None = None
+    unread: list[FftsError] = field(default_factory=list)
+    """Files that were named and went unread, which the exit status tells of."""
 
     @property
     def name(self) -> str:
@@ -111,15 +114,14 @@ class Inputs:
         if self.scheduler and self.jobs:
             raise click.UsageError("--jobs and --scheduler exclude each other")
         if self.scheduler:
-            distributed = require("distributed", "cluster")
-            try:
-                client = distributed.Client(self.scheduler, timeout=10)
-            except (OSError, ValueError) as error:
-                raise InputError(f"no Dask scheduler at {self.scheduler}: {error}") from None
-            return stack.enter_context(client).get_executor(pure=False)
+            from ffts_construct.sources.cluster import cluster
+
+            stack.push(_say_if_interrupted)
+            return stack.enter_context(cluster(self.scheduler))
         if self.jobs and self.jobs > 1:
             from ffts_construct.sources.workers import process_pool
 
+            stack.push(_say_if_interrupted)
             return stack.enter_context(process_pool(self.jobs))
         return None
 
@@ -131,6 +133,7 @@ class Inputs:
             try:
                 yield reading, self._announced(reading)
             finally:
+                self.unread += reading.unread
                 warn(reading.warnings)
 
     def _announced(self, reading: Reading) -> Iterator[Task]:
@@ -160,10 +163,15 @@ class Inputs:
     def exactly(self, count: int, hint: str) -> list[Task]:
         tasks = list(islice(self.tasks(), _MOST_LISTED + 1))
         if len(tasks) != count:
-            lines = [*listing(tasks[:_MOST_LISTED]), *["..."] * (len(tasks) > _MOST_LISTED)]
+            lines = list(listing(tasks[:_MOST_LISTED]))
+            if len(tasks) > _MOST_LISTED:
+                lines.append("...")
             found = "one task" if len(tasks) == 1 else "several tasks"
             raise Unusable(f"{self.name} has {found}: {hint}", [f"  {line}" for line in lines])
         return tasks
+
+    def refuse_empty_selection(self, count: int) -> None:
+        raise InputError(f"no failure has those ids, of the {count} in {self.name}")
 
     def nothing_in(self, reading: Reading) -> InputError:
         selects = self.numbers or self.failed or {self.pid, self.stream_id, self.task_id} != {None}
@@ -181,22 +189,42 @@ class Inputs:
             )
         if reading.task_count:
             return InputError(f"{self.name} is empty, or holds less than one context")
-        forms = "it is no buffer, hex dump, JSON Lines or text form, and has no log line with words"
+        forms = (
+            "it is not a buffer, hex dump, JSON Lines or text form, and has no log line with words"
+        )
         return Unusable(f"no contexts in {self.name}: {forms}", [HOW_TO_GET_WORDS])
 
 
-def reads(*, without: tuple[str, ...] = ()) -> Callable[[Command], Command]:
-    """Gives a command its PATH arguments and the shared options, as one `Inputs`."""
+def _say_if_interrupted(kind: type[BaseException] | None, *_: object) -> None:
+    if kind is KeyboardInterrupt:
+        say("error: interrupted; the workers were stopped")
+
+
+def reads(*, without: tuple[str, ...] = (), unless: str = "") -> Callable[[Command], Command]:
+    """Gives a command its PATH arguments and the shared options, as one `Inputs`.
+
+    The option `unless` takes the place of an input.
+    """
 
     def decorate(command: Command) -> Command:
         @wraps(command)
-        def run(**options: Any) -> Any:
-            refuse_overwrites(click.get_current_context())
+        def run(**options: Any) -> None:
             shared = {f.name: options.pop(f.name) for f in fields(Inputs) if f.name in options}
-            if not shared["paths"] and sys.stdin.isatty():
+            needs_none = options.get(unless) is not None
+            if needs_none and shared["paths"]:
+                raise click.UsageError(f"--{unless} takes no PATH")
+            if not (shared["paths"] or needs_none) and sys.stdin and sys.stdin.isatty():
                 raise click.UsageError("name a file or a directory, or pipe one in")
             shared["paths"] = shared["paths"] or ("-",)
-            return command(Inputs(**shared), **options)
+            inputs = Inputs(**shared)
+            refuse_overwrites(click.get_current_context(), reads_stdin="-" in inputs.paths)
+            status = 0
+            with suppress(BrokenPipeError):  # as in `| head`
+                status = command(inputs, **options) or 0
+            if inputs.unread and not status:
+                say(f"error: {plural(len(inputs.unread), 'named input')} could not be read")
+                status = 2
+            raise click.exceptions.Exit(status)
 
         for names, settings in reversed(_OPTIONS.items()):
             if names.split()[0] not in without:

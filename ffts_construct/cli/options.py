@@ -50,6 +50,14 @@ timing_options = together(
     click.option(
         "--run", type=NUMBER, metavar="N", help="Which of the task's measured runs, from 0."
     ),
+    click.option(
+        "--device",
+        type=NUMBER,
+        metavar="N",
+        expose_value=False,
+        callback=lambda ctx, _, device: ctx.meta.update(device=device),
+        help="Which device's times, if the profile has several.",
+    ),
 )
 
 kernel_options = together(
@@ -85,7 +93,10 @@ def measured_runs(
     id = task.origin.task_id if inputs.task_id is None else inputs.task_id
     if stream is None or id is None:
         raise InputError("the input has no ids to look up: give --stream and --task-id")
-    runs = dict(enumerate(read_timings(timings, stream_id=stream, task_id=id)))
+    device = click.get_current_context().meta.get("device")
+    if device is None:
+        device = next((failure.device for failure in task.failures), None)
+    runs = dict(enumerate(read_timings(timings, stream_id=stream, task_id=id, device=device)))
     if run is not None and run not in runs:
         raise InputError(
             f"it has {plural(len(runs), 'run')} of this task, counted from 0", source=timings

@@ -2,10 +2,10 @@
 
 import os
 import re
+import shutil
 import sys
-from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from itertools import islice
 from time import monotonic
 from typing import IO, Any, TypeVar
@@ -13,7 +13,7 @@ from typing import IO, Any, TypeVar
 import click
 
 from ffts_construct.errors import InputError
-from ffts_construct.views.plain import printable
+from ffts_construct.views.plain import WIDTH, line_width, printable
 
 F = TypeVar("F", bound=Callable[..., Any])
 
@@ -22,32 +22,18 @@ _STYLES: dict[str, dict[str, Any]] = {
     r"\s*warning\b": {"fg": "yellow", "bold": True},
     r"\s*(?:note|info)\b": {"fg": "cyan"},
     r"passed\b": {"fg": "green", "bold": True},
-    r"(?:task \d+|context \d+|A \w+ (?:failed|hung)).*|  [A-Z]\w+(?: PC)?(?=  )": {"bold": True},
+    r"(?:task \d+|context \d+|Verdict: |An? (?:\w+ ){1,3}(?:failed|hung|timed out)).*": {
+        "bold": True
+    },
+    r"  [A-Z]\w+(?: PC| as)?(?=  )": {"bold": True},
 }
+_MOST_WARNINGS = 12
 _PROGRESS_AFTER = 0.7  # seconds
 
 
 def output_option(command: F) -> F:
     help = "Write here, not to standard output. The file is replaced only on success."
     return click.option("-o", "--output", metavar="FILE", type=click.Path(), help=help)(command)
-
-
-def refuse_overwrites(ctx: click.Context) -> None:
-    """An output must not replace another file of the command line: a log may be the only copy."""
-    named = [
-        (parameter, path)
-        for parameter in ctx.command.params
-        if isinstance(parameter.type, click.Path) and (value := ctx.params[parameter.name or ""])
-        for path in (value if isinstance(value, tuple) else [value])
-        if path != "-" and not _is_special(path)
-    ]
-    uses = Counter(os.path.realpath(path) for _, path in named)
-    for parameter, path in named:
-        if parameter.opts[-1].endswith("-output") and uses[os.path.realpath(path)] > 1:
-            raise InputError(
-                f"this command reads or writes it already; give {parameter.opts[0]} another name",
-                source=path,
-            )
 
 
 def _is_special(path: str) -> bool:
@@ -64,15 +50,29 @@ def say(*lines: str) -> None:
     """Messages, on standard error."""
     for line in lines:
         text = printable(line)
-        click.echo(_coloured(text) if _wants_colour(sys.stderr) else text, err=True)
+        if sys.stderr is not None:
+            with suppress(BrokenPipeError):
+                click.echo(_coloured(text) if _wants_colour(sys.stderr) else text, err=True)
 
 
 def warn(warnings: Iterable[str]) -> None:
-    say(*(f"warning: {warning}" for warning in warnings))
+    """A command gives a screenful of them and counts the rest, unless all is asked for."""
+    ctx = click.get_current_context()
+    for warning in warnings:
+        count = ctx.meta["warnings"] = ctx.meta.get("warnings", 0) + 1
+        if count <= _MOST_WARNINGS or ctx.params.get("everything"):
+            say(f"warning: {warning}")
+        elif count == _MOST_WARNINGS + 1:
+            ctx.call_on_close(lambda: _count_warnings(ctx))
+
+
+def _count_warnings(ctx: click.Context) -> None:
+    hint = " (--all shows each)" if "everything" in ctx.params else ""
+    say(f"warning: and {ctx.meta['warnings'] - _MOST_WARNINGS} more warnings{hint}")
 
 
 def note(notes: Iterable[str]) -> None:
-    say(*(f"note: {each}" for each in notes))
+    say(*(each if each.startswith(" ") else f"note: {each}" for each in notes))
 
 
 def _wants_colour(stream: IO[Any]) -> bool:
@@ -87,9 +87,11 @@ def _coloured(line: str) -> str:
 
 
 class Output:
-    def __init__(self, stream: IO[bytes]) -> None:
+    def __init__(self, stream: IO[bytes], outlives_reader: bool = False) -> None:
         self._stream = stream
         self._colour = _wants_colour(stream)
+        self._outlives_reader = outlives_reader
+        line_width.set(_width_of(stream))
 
     def lines(self, lines: Iterable[str]) -> None:
         safe: Iterator[str] = map(printable, lines)
@@ -99,10 +101,15 @@ class Output:
 
     def chunks(self, chunks: Iterable[bytes]) -> None:
         chunks = iter(chunks)
-        while data := b"".join(islice(chunks, 256)):
-            while data:  # an unbuffered stream may take a part
-                data = data[self._stream.write(data) :]
-        self._stream.flush()
+        try:
+            while data := b"".join(islice(chunks, 256)):
+                while data:  # an unbuffered stream may take a part
+                    data = data[self._stream.write(data) :]
+            self._stream.flush()
+        except BrokenPipeError:  # as in `| head`
+            os.dup2(os.open(os.devnull, os.O_WRONLY), self._stream.fileno())
+            if not self._outlives_reader:
+                raise
 
     def binary(self, data: bytes) -> None:
         if self._stream.isatty():
@@ -110,18 +117,51 @@ class Output:
         self.chunks([data])
 
 
+def _width_of(stream: IO[Any]) -> int:
+    if not stream.isatty():
+        columns = os.environ.get("COLUMNS", "")
+        return min(int(columns), WIDTH) if columns.isdecimal() and int(columns) else WIDTH
+    return min(shutil.get_terminal_size((WIDTH, 24)).columns, WIDTH)
+
+
+def _descriptor(path: str) -> int | None:
+    """`/dev/stdout` and the like name an open file, which is written to and never replaced."""
+    for _ in range(8):
+        path = os.path.abspath(path)
+        if named := re.fullmatch(r"/(?:dev|proc/self)/fd/(\d+)", path):
+            return int(named[1])
+        if not os.path.islink(path):
+            break
+        path = os.path.join(os.path.dirname(path), os.readlink(path))
+    return None
+
+
+def refuse_read_only(path: str) -> None:
+    """Renaming would replace it all the same, and root may write to anything."""
+    if os.path.exists(path) and not (os.access(path, os.W_OK) and os.stat(path).st_mode & 0o222):
+        raise InputError("it is read-only, so it is not replaced", source=path)
+
+
 @contextmanager
-def open_output(path: str | None) -> Iterator[Output]:
-    """Standard output, or a file that takes the place of `path` once all is written."""
-    if path in (None, "-"):
-        yield Output(sys.stdout.buffer)
+def open_output(path: str | None, *, outlives_reader: bool = False) -> Iterator[Output]:
+    """Standard output, or a file that takes the place of `path` once all is written.
+
+    A command whose exit status is a result `outlives_reader`: it goes on when a pipe closes.
+    """
+    if path is None or path == "-":
+        if sys.stdout is None:
+            raise InputError("standard output is closed: name a file with -o")
+        yield Output(sys.stdout.buffer, outlives_reader)
         return
-    assert path is not None
-    if _is_special(path):
-        with open(path, "wb") as device:
-            yield Output(device)
+    descriptor = _descriptor(path)
+    if descriptor is not None or _is_special(path):
+        with open(
+            path if descriptor is None else descriptor, "wb", closefd=descriptor is None
+        ) as device:
+            yield Output(device, outlives_reader)
         return
     target = os.path.realpath(path)
+    refuse_read_only(path)
     scratch = os.path.join(os.path.dirname(target), f".ffts-{os.urandom(6).hex()}")
     try:
         with open(scratch, "xb") as file:
@@ -140,6 +180,9 @@ def open_output(path: str | None) -> Iterator[Output]:
 @contextmanager
 def c_libraries_silenced() -> Iterator[None]:
     """Graphviz's own copy of fontconfig warns of what is new in the system's configuration."""
+    if sys.stderr is None:
+        yield
+        return
     sys.stderr.flush()
     saved = os.dup(2)
     try:
@@ -154,7 +197,7 @@ def c_libraries_silenced() -> Iterator[None]:
 @contextmanager
 def progress_bar(label: str) -> Iterator[Callable[[int, int], None] | None]:
     """A bar that appears on a terminal, once the work has taken a moment."""
-    if not sys.stderr.isatty():
+    if sys.stderr is None or not sys.stderr.isatty():
         yield None
         return
     started = monotonic()

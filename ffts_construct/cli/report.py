@@ -7,7 +7,8 @@ from ffts_construct.cli.options import kernel_options, measured_run, timing_opti
 from ffts_construct.cli.output import c_libraries_silenced, note, open_output, output_option, warn
 from ffts_construct.errors import InputError
 from ffts_construct.task.model import Task
-from ffts_construct.triage.explain import Kernels, explain_failures
+from ffts_construct.triage.explain import diagnose
+from ffts_construct.triage.kernels import Kernels
 from ffts_construct.views import report as view
 
 MAX_TASKS = 30
@@ -49,10 +50,7 @@ def report(
                 others.append(task)
         if not count and (inputs.numbers or not reading.failures):
             raise inputs.nothing_in(reading)
-    failures = [
-        each for each in reading.failures if not inputs.numbers or failed.keys() & each.tasks
-    ]
-    explanations = explain_failures(failures, failed.values(), kernels)
+    explanations = diagnose(reading, failed.values(), kernels).explanations
     warn(kernels.warnings)
     order = dict.fromkeys(n for each in explanations for n in each.failure.tasks if n in failed)
     shown = [*(failed[number] for number in order), *others][:MAX_TASKS]

@@ -45,7 +45,7 @@ class Replay:
     never_ran: dict[int, str] = field(default_factory=dict)
     """The contexts that did not fire, each with the reason."""
     blocked: list[int] = field(default_factory=list)
-    """Those of them that lie behind a held context."""
+    """Those of them that would have, but for a held context."""
     limit_reached: bool = False
     notes: list[str] = field(default_factory=list)
 
@@ -71,6 +71,11 @@ def replay(
     with collector_paused():
         model = _Model(Graph(task, ready), branches or {}, set(hold))
         result = model.run(max_steps)
+        if result.blocked:  # the hold is not to blame for what would not have run without it
+            unheld = _Model(model.graph, branches or {}, set()).run(max_steps)
+            if not unheld.limit_reached:
+                result.blocked = [id for id in result.blocked if id not in unheld.never_ran]
+                result.never_ran |= unheld.never_ran
     result.notes += notes
     if probes:
         observe = bind(probes)

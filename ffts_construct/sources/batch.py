@@ -2,21 +2,38 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from itertools import chain
+from pathlib import PurePosixPath
 
-from ffts_construct.codec.buffers import MAX_BUFFER_BYTES, refuse_oversize
-from ffts_construct.errors import FftsError, InputError, TextFormError
-from ffts_construct.layout.contexts import CONTEXT_BYTES
-from ffts_construct.sources.discover import Batch, Format
+from ffts_construct.errors import BuildError, FftsError, FieldError, InputError, TextFormError
+from ffts_construct.sources.compression import TooLargeError
+from ffts_construct.sources.discover import (
+    Batch,
+    Found,
+    Reader,
+    identify,
+    in_reading_order,
+    is_plainly_ours,
+)
 from ffts_construct.sources.files import Progress, Source
-from ffts_construct.sources.hexdump import ByteOrder, read_hex
-from ffts_construct.sources.jsonl import read_jsonl
+from ffts_construct.sources.hexdump import ByteOrder
 from ffts_construct.sources.logs.join import harvest
+from ffts_construct.sources.logs.process import Process
 from ffts_construct.sources.logs.scan import scan
 from ffts_construct.sources.logs.session import Session
 from ffts_construct.sources.selection import Selection
-from ffts_construct.task.failure import Failure
+from ffts_construct.sources.single import read_file
+from ffts_construct.task.coverage import Coverage
 from ffts_construct.task.model import Origin, Task
-from ffts_construct.task.words import plural
+
+_OF_THE_INPUT = (InputError, FieldError, BuildError)
+
+
+@dataclass(frozen=True)
+class Request:
+    reader: Reader
+    selection: Selection
+    byte_order: ByteOrder | None
 
 
 @dataclass
@@ -25,46 +42,83 @@ class Result:
 
     task_count: int = 0
     tasks: Iterator[Task] | list[Task] = field(default_factory=list)
-    failures: list[Failure] = field(default_factory=list)
+    processes: list[Process] = field(default_factory=list)
+    coverage: Coverage = field(default_factory=Coverage)
     warnings: list[str] = field(default_factory=list)
     problems: list[FftsError] = field(default_factory=list)
+    unread: list[FftsError] = field(default_factory=list)
+    """Those of them that left a file that was named unread."""
+
+    def note(self, error: FftsError, source: Source) -> None:
+        if not isinstance(error, TextFormError):  # each of whose errors has its own
+            error.source = source.name
+        self.problems.append(error)
+        if source.is_named:
+            self.unread.append(error)
 
 
-def read_batch(
-    batch: Batch,
-    selection: Selection,
-    byte_order: ByteOrder | None,
-    progress: Progress | None = None,
-) -> Result:
-    result = Result()
-    if batch.format == "log":
+def read_batch(batch: Batch, request: Request, progress: Progress | None = None) -> Result:
+    result, first = Result(), batch.sources[0]
+    if batch.kind == "log":
         session = Session()
         for source in batch.sources:
-            try:
-                scan(session, source.name, map(str.encode, source.text(progress)))
-            except InputError as error:
-                result.problems.append(error)
-        result.task_count, result.failures, result.tasks = harvest(session, selection)
+            _scan(session, source, result, progress)
+        _harvest(session, [source.name for source in batch.sources], request, result)
     else:
         try:
-            tasks = _read_file(batch.sources[0], batch.format, byte_order)
-        except FftsError as error:
-            if not isinstance(error, TextFormError):  # each of whose errors has its own
-                error.source = batch.name
-            return Result(problems=[error])
-        for number, task in enumerate(tasks):
-            task.number = number
-        result.task_count = len(tasks)
-        result.tasks = [task for task in tasks if _is_selected(task, selection)]
-    result.warnings = [warning for source in batch.sources for warning in source.warnings]
+            if batch.kind == "archive":
+                _read_archive(first, request, result, progress)
+            else:
+                _take(read_file(first, batch.kind, request.byte_order), request, result)
+        except _OF_THE_INPUT as error:
+            result = Result()
+            result.note(error, first)
+            return result
+    for source in batch.sources:
+        if source.is_damaged and len(batch.sources) == 1 and _is_empty(result):
+            why = source.warnings.pop().partition(": read up to where ")[2]
+            result.note(InputError(f"cannot be read: {why}"), source)
+        result.warnings += source.warnings
     return result
 
 
-def read_batch_whole(batch: Batch, selection: Selection, byte_order: ByteOrder | None) -> Result:
+def read_batch_whole(batch: Batch, request: Request) -> Result:
     """For a worker, whose result must travel."""
-    result = read_batch(batch, selection, byte_order)
+    result = read_batch(batch, request)
     result.tasks = list(result.tasks)
     return result
+
+
+def _is_empty(result: Result) -> bool:
+    """Whether a damaged file gave nothing at all."""
+    if isinstance(result.tasks, list) and result.tasks and not result.tasks[0].ids:
+        result.task_count, result.tasks = 0, []
+    return not (result.task_count or result.processes or result.coverage.lines > 1)
+
+
+def _scan(session: Session, source: Source, result: Result, progress: Progress | None) -> None:
+    try:
+        result.warnings += scan(session, source.name, source.text(progress))
+    except InputError as error:
+        if isinstance(error, TooLargeError) and source.budget:
+            raise
+        session.coverage.files -= 1
+        result.note(error, source)
+
+
+def _harvest(session: Session, names: list[str], request: Request, result: Result) -> None:
+    found = harvest(session, request.selection, list(dict.fromkeys(names)))
+    result.task_count, result.processes, result.tasks, result.coverage = found
+
+
+def _take(tasks: Iterator[Task], request: Request, result: Result) -> None:
+    selected = []
+    for task in tasks:
+        task.number = result.task_count
+        result.task_count += 1
+        if _is_selected(task, request.selection):
+            selected.append(task)
+    result.tasks = selected
 
 
 def _is_selected(task: Task, selection: Selection) -> bool:
@@ -74,27 +128,64 @@ def _is_selected(task: Task, selection: Selection) -> bool:
     return has_ids and selection.wants_number(task.number) and not selection.failed
 
 
-def _read_file(source: Source, format: Format, byte_order: ByteOrder | None) -> list[Task]:
-    if format == "jsonl":
-        return list(read_jsonl(source.lines(), source.name))
-    if format == "asm":
-        from ffts_construct.authoring.assemble import (
-            assemble,  # few runs need it, and it is slow to load
-        )
+def _read_archive(
+    archive: Source, request: Request, result: Result, progress: Progress | None
+) -> None:
+    """Gives what the directory that it was made from would."""
+    from ffts_construct.sources.archives import members  # few runs need tarfile
 
-        return [assemble(source.lines(), source=source.name)]
-    if format == "hex":
-        data, warnings = read_hex(source.lines(), byte_order)
-    else:
-        refuse_oversize(source.size or 0)
-        chunks = source.ahead(MAX_BUFFER_BYTES + 1)
-        refuse_oversize(sum(map(len, chunks)))
-        data, warnings = b"".join(chunks), []
-    task = Task(data, origin=Origin(source=source.name))
-    if task.stray_bytes:
-        warnings.append(
-            f"{len(data)} bytes is not a multiple of {CONTEXT_BYTES}: the last {task.stray_bytes} "
-            f"follow {plural(task.total, 'whole context')}, and are left out"
-        )
-    task.warnings = [f"{source.name}: {warning}" for warning in warnings]
-    return [task]
+    session = Session()
+    logs: list[Found] = []
+    buffers: dict[str, list[Task]] = {}
+    for member in members(archive, progress):
+        try:
+            found = identify(member, request.reader)
+            if found and found.kind in ("log", None):
+                _scan(session, member, result, None)
+                logs.append(Found(Source(member.name, "", None), found.kind, found.pid))
+            elif (
+                found
+                and found.kind != "archive"
+                and found.kind
+                and is_plainly_ours(found)
+                and not any(each.kind == "log" for each in logs[-64:])
+            ):
+                buffers[member.name] = list(read_file(member, found.kind, request.byte_order))
+        except _OF_THE_INPUT as error:
+            if isinstance(error, TooLargeError):
+                raise
+            result.note(error, member)
+    if buffers and not any(each.kind == "log" for each in logs):
+        _take(chain.from_iterable(buffers[name] for name in sorted(buffers)), request, result)
+        return
+    as_walked = sorted(logs, key=lambda each: _walk_order(each.source.name))
+    groups = [[each.source.name for each in group] for group in in_reading_order(as_walked)]
+    if archive.size is not None and any(_splits_a_dump(session, group) for group in groups):
+        session = _scan_in_order(archive, groups)
+    _harvest(session, list(chain.from_iterable(groups)), request, result)
+
+
+def _splits_a_dump(session: Session, names: list[str]) -> bool:
+    """Whether a process's rotated files came out of order, with a dump that may span two."""
+    serials = [session.serials[name] for name in names if session.serials[name]]
+    return serials != sorted(serials, key=lambda each: each.start)
+
+
+def _scan_in_order(archive: Source, groups: list[list[str]]) -> Session:
+    """A stream cannot go back, so each pass takes the files that are next in their groups."""
+    from ffts_construct.sources.archives import members
+
+    session, warnings = Session(), list(archive.warnings)
+    waiting = {group[0]: group[1:] for group in groups}
+    for _ in range(max(map(len, groups))):
+        for member in members(archive) if waiting else ():
+            if (rest := waiting.pop(member.name, None)) is not None:
+                _scan(session, member, Result(), None)
+                waiting |= {rest[0]: rest[1:]} if rest else {}
+    archive.warnings = warnings
+    return session
+
+
+def _walk_order(name: str) -> tuple[tuple[str, ...], str]:
+    path = PurePosixPath(name)
+    return path.parent.parts, path.name

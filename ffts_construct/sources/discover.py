@@ -1,37 +1,40 @@
-"""From paths to batches of work: what each input is, and which files belong together."""
+"""From paths to batches of work: which files there are, and which belong together."""
 
 import os
-import re
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
-from pathlib import PurePath
+from dataclasses import dataclass, field
 from typing import Literal
 
 from ffts_construct.codec.buffers import MAX_BUFFER_BYTES
 from ffts_construct.errors import FftsError, InputError
 from ffts_construct.layout.contexts import CONTEXT_BYTES
-from ffts_construct.layout.enums import TYPE_NAMES
-from ffts_construct.sources.files import STDIN, Source, StrPath, decode_text
-from ffts_construct.sources.hexdump import dialect_of
-from ffts_construct.sources.logs.prefix import PLOG_HEAD, ROTATED_FILE, host_directory
-from ffts_construct.sources.logs.scan import has_log_lines
+from ffts_construct.sources.files import STDIN, Source, StrPath, decode_text, is_archive
+from ffts_construct.sources.logs.prefix import PLOG_HEAD, ROTATED_FILE, log_root
+from ffts_construct.sources.sniff import (
+    Format,
+    form_of_head,
+    hides_a_log,
+    is_our_report,
+    may_be_text,
+)
 
-Format = Literal["raw", "hex", "log", "jsonl", "asm"]
-FORMATS: tuple[Format, ...] = ("raw", "hex", "log", "jsonl", "asm")
+Kind = Format | Literal["archive"]
 
-_CONTROL = bytes({*range(32), 127} - {*b"\t\n\r\f\x1b"})
-_LOG_NAME = re.compile(r"\.log(\.\d+)?(\.gz)?$")
-_CONTEXT_OBJECT = r'(?i)\s*(\[\s*)?\{\s*(?=")(.*,\s*)?"(task|id|type|context_?type)"\s*:'
-_VERSION_FIRST = r"(?i)(?:[ \t]*(?:#.*)?\n)*[ \t]*ffts[ \t]+\d+\s"
-_TYPES = "|".join(TYPE_NAMES.values())
-_TEXT_FORM = rf"(?im)^[ \t]*(ffts[ \t]+\d+\s*(#|$)|[\w.]+:[ \t]*({_TYPES})\s+(\w+ ?=|->))"
+
+@dataclass(frozen=True)
+class Reader:
+    """How to take the files."""
+
+    format: Format | None = None
+    only_logs: bool = False
+    """Whether all that may be text is scanned as a log, whatever it begins with."""
 
 
 @dataclass
 class Batch:
-    """What one worker reads in one go: one file, or all the logs of one process."""
+    """What one worker reads in one go: one file or archive, or all the logs of one process."""
 
-    format: Format
+    kind: Kind
     sources: list[Source]
 
     @property
@@ -44,114 +47,149 @@ class Batch:
 
 
 @dataclass
-class _Found:
+class Found:
     source: Source
-    format: Format | None
+    kind: Kind | None
     """None for text with no sign of any form. It may still be a log."""
-    pid: str | None
+    pid: str | None = None
+
+    @property
+    def group(self) -> object:
+        """The logs of one process share it."""
+        is_shared = self.kind in ("log", None) and self.pid is not None
+        return (log_root(self.source.name), self.pid) if is_shared else self.source.name
 
 
-def discover(
-    paths: Iterable[StrPath], format: Format | None, problems: list[FftsError]
-) -> list[Batch]:
-    found: list[_Found] = []
-    for path in [os.fspath(each) for each in paths]:
-        if path != STDIN and not os.path.exists(path):
-            raise InputError("no such file or directory", source=path)
-        if os.path.isdir(path):
-            found += _in_directory(path, format, problems)
-        else:
-            found += _identify([path], format, problems, thorough=True)
-    batches: dict[object, Batch] = {}
-    for index, each in enumerate(found):
-        kind = each.format or "log"
-        is_shared = kind == "log" and each.pid is not None
-        key = (host_directory(PurePath(each.source.path).parent), each.pid) if is_shared else index
-        sources = batches.setdefault(key, Batch(kind, [])).sources
-        sources += [each.source] * (each.source not in sources)
-    for batch in batches.values():
-        batch.sources.sort(key=_rotation)
-    return list(batches.values())
+@dataclass
+class Discovery:
+    batches: list[Batch] = field(default_factory=list)
+    problems: list[FftsError] = field(default_factory=list)
+    unread: list[FftsError] = field(default_factory=list)
+    """Those of them that are about a path that was named."""
 
 
-def _rotation(source: Source) -> str:
-    named = ROTATED_FILE.match(os.path.basename(source.path))
+def discover(paths: Iterable[StrPath], reader: Reader) -> Discovery:
+    result = Discovery()
+    names = [os.fspath(path) for path in paths]
+    missing = [name for name in names if name != STDIN and not os.path.exists(name)]
+    result.unread += [InputError("no such file or directory", source=name) for name in missing]
+    if names and missing == names:
+        raise result.unread[0]
+    found: list[Found] = []
+    seen: set[str] = set()
+    for name in names:
+        if os.path.isdir(name):
+            found += _in_directory(name, reader, result, seen)
+        elif name not in missing and _is_new(name, seen):
+            found += _identified([name], reader, result.unread, is_named=True)
+    result.problems += result.unread
+    for group in in_reading_order(found):
+        result.batches.append(Batch(group[0].kind or "log", [each.source for each in group]))
+    return result
+
+
+def in_reading_order(found: Iterable[Found]) -> list[list[Found]]:
+    """Each process's files together, by the times in their names."""
+    groups: dict[object, list[Found]] = {}
+    for each in found:
+        groups.setdefault(each.group, []).append(each)
+    return [sorted(group, key=_rotation) for group in groups.values()]
+
+
+def _rotation(found: Found) -> str:
+    named = ROTATED_FILE.match(os.path.basename(found.source.name))
     return named[2] if named else ""
 
 
-def _in_directory(top: str, format: Format | None, problems: list[FftsError]) -> list[_Found]:
+def files_in(top: str, problems: list[FftsError], seen: set[str]) -> Iterator[str]:
+    """Links are followed, and what two paths lead to is given once."""
+
+    def note(error: OSError) -> None:
+        problems.append(InputError(f"cannot be read: {error.strerror}", source=error.filename))
+
+    if not _is_new(top, seen):
+        return
+    for directory, subdirectories, names in os.walk(top, onerror=note, followlinks=True):
+        real = os.path.realpath(directory)
+        subdirectories[:] = [
+            name
+            for name in sorted(subdirectories)
+            if not _leads_up(os.path.join(real, name)) and _is_new(os.path.join(real, name), seen)
+        ]
+        for name in sorted(names):
+            path = os.path.join(directory, name)
+            if os.path.isfile(path):
+                if _is_new(os.path.join(real, name), seen, is_real=not os.path.islink(path)):
+                    yield path
+            elif not os.path.exists(path):
+                problems.append(InputError("the link leads nowhere", source=path))
+
+
+def _leads_up(path: str) -> bool:
+    """A link to a directory above it would bring in all that lies beside the logs."""
+    return os.path.islink(path) and path.startswith(os.path.join(os.path.realpath(path), ""))
+
+
+def _is_new(path: str, seen: set[str], is_real: bool = False) -> bool:
+    real = path if is_real or path == STDIN else os.path.realpath(path)
+    is_new = real not in seen
+    seen.add(real)
+    return is_new
+
+
+def _in_directory(top: str, reader: Reader, result: Discovery, seen: set[str]) -> list[Found]:
     """A tree's logs. Only a tree without any gives its buffers: a log tree has other binaries."""
-    paths: list[str] = []
-    for directory, subdirectories, names in os.walk(
-        top,
-        onerror=lambda error: problems.append(
-            InputError(error.strerror or "", source=error.filename)
-        ),
-    ):
-        subdirectories.sort()
-        paths += filter(os.path.isfile, (os.path.join(directory, name) for name in sorted(names)))
-    found = list(_identify(paths, format, problems, thorough=False))
-    if format:
+    problems: list[FftsError] = []
+    found = list(_identified(files_in(top, problems, seen), reader, problems, is_named=False))
+    (result.problems if found else result.unread).extend(problems)
+    if reader.format or reader.only_logs:
         return found
-    if any(each.format == "log" for each in found):
-        return [each for each in found if each.format in ("log", None)]
-    return [each for each in found if _is_plainly_ours(each)]
+    if any(each.kind == "log" for each in found):
+        return [each for each in found if each.kind in ("log", "archive", None)]
+    return [each for each in found if is_plainly_ours(each)]
 
 
-def _is_plainly_ours(found: _Found) -> bool:
-    name, size = found.source.name, found.source.size or 0
-    if found.format == "raw":
-        return name.endswith(".bin") and 0 < size <= MAX_BUFFER_BYTES and size % CONTEXT_BYTES == 0
-    return found.format != "jsonl" or b'"type"' in found.source.peek()
+def is_plainly_ours(found: Found) -> bool:
+    name, size = found.source.name, found.source.size
+    if found.kind == "raw":
+        fits = size is None or (0 < size <= MAX_BUFFER_BYTES and size % CONTEXT_BYTES == 0)
+        return name.endswith(".bin") and fits
+    return found.kind != "jsonl" or b'"type"' in found.source.peek()
 
 
-def _identify(
-    paths: list[str], format: Format | None, problems: list[FftsError], thorough: bool
-) -> Iterator[_Found]:
+def _identified(
+    paths: Iterable[str], reader: Reader, problems: list[FftsError], is_named: bool
+) -> Iterator[Found]:
     for path in paths:
         try:
             source = Source.at(path)
-            head = source.peek()
-            text = "".join(decode_text([head])).replace("\r", "\n")
-            kind = format or _sniff(source.name, head, text)
-            if kind == "raw" and not format and head and _hides_a_log(source, head, thorough):
-                kind = "log"
+            source.is_named = is_named
+            if found := identify(source, reader):
+                yield found
         except InputError as error:
             problems.append(error)
-            continue
-        named = ROTATED_FILE.match(os.path.basename(path))
-        pids = (pid.decode() for pid, _ in PLOG_HEAD.findall(text[:8192].encode()) if pid != b"-1")
-        yield _Found(source, kind, named[1] if named else next(pids, None))
 
 
-def _sniff(name: str, head: bytes, text: str) -> Format | None:
-    utf8 = text.encode()
-    if re.match(_VERSION_FIRST, text):  # its comments may quote a log
-        return "asm"
-    if PLOG_HEAD.search(utf8) or has_log_lines(utf8):
-        return "log"
-    if _is_binary(head, utf8):
-        return "raw"
-    # Training jobs print JSON too, so a brace alone says nothing.
-    if re.match(_CONTEXT_OBJECT, text) or re.search(r"\.jsonl?$", name):
-        return "jsonl"
-    if re.search(_TEXT_FORM, text):
-        return "asm"
-    return "hex" if dialect_of(text.splitlines()) else None
-
-
-def _is_binary(head: bytes, utf8: bytes) -> bool:
-    """A context all but always has a control character; else it is no text of a single line."""
-    controls = len(utf8) - len(utf8.translate(None, _CONTROL))
-    if controls * CONTEXT_BYTES >= len(head):
-        return True
-    looks_marked = head[:2] in (b"\xff\xfe", b"\xfe\xff") and not utf8.isascii()
-    return b"\n" not in utf8 and (looks_marked or "\ufffd".encode() in utf8)
-
-
-def _hides_a_log(source: Source, head: bytes, thorough: bool) -> bool:
-    """A log that was truncated while open begins with a long run of NUL bytes."""
-    if not thorough or (source.size or 0) > MAX_BUFFER_BYTES:
-        return bool(_LOG_NAME.search(source.name))
-    is_mostly_nul = 2 * head.count(0) > len(head)
-    return is_mostly_nul and any(map(has_log_lines, source.ahead(MAX_BUFFER_BYTES)))
+def identify(source: Source, reader: Reader) -> Found | None:
+    """None for a file that nobody named and that is not to be read."""
+    name = source.name
+    if (named := ROTATED_FILE.match(os.path.basename(name))) and name.endswith(".log"):
+        return Found(source, reader.format or "log", named[1])
+    head = source.peek()
+    if not head and source.is_damaged:
+        raise InputError(source.warnings.pop().replace("read up to where", "cannot be read:", 1))
+    if reader.format != "raw" and is_archive(name, head, by_content=source.is_named):
+        return Found(source, "archive")
+    if not source.is_named and is_our_report(head):
+        return None
+    kind = reader.format or form_of_head(name, head)
+    if not reader.format and kind not in ("log", None):
+        assert kind
+        is_text = source.is_named or may_be_text(name, head, kind)
+        if reader.only_logs and not is_text:
+            return None
+        if reader.only_logs or (is_text and hides_a_log(source, head, kind)):
+            kind = "log"
+    text = "".join(decode_text([head[:8192]])).encode()
+    pids = (pid.decode() for pid, _, _ in PLOG_HEAD.findall(text) if pid != b"-1")
+    return Found(source, kind, named[1] if named else next(pids, None))

@@ -1,17 +1,18 @@
-"""Opens inputs: files, gzip files, pipes and standard input alike."""
+"""Opens inputs: files, compressed files, pipes and standard input alike."""
 
-import gzip
+import io
 import os
+import re
 import sys
-import zlib
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
-from functools import partial
 from itertools import chain
+from typing import Any
 
 from webencodings import iter_decode
 
 from ffts_construct.errors import InputError
+from ffts_construct.sources.compression import Budget, ChunkReader, DamagedError, expanded
 
 StrPath = str | os.PathLike[str]
 Progress = Callable[[int], object]
@@ -22,7 +23,6 @@ MAX_LINE = 32 << 20
 
 _CHUNK = 96 << 10  # stays in the cache, and below the size at which malloc maps fresh pages
 _HEAD = 1 << 16
-_GZIP = b"\x1f\x8b\x08"
 
 
 @dataclass
@@ -34,6 +34,11 @@ class Source:
     size: int | None
     """None for a stream."""
     warnings: list[str] = field(default_factory=list)
+    is_named: bool = False
+    """Whether the user named it, rather than a directory that holds it."""
+    is_damaged: bool = False
+    budget: Budget | None = None
+    """Shared with what is nested in it, if it is an archive."""
     _unread: Iterator[bytes] | None = None
 
     @classmethod
@@ -44,6 +49,18 @@ class Source:
         size = os.path.getsize(name) if os.path.isfile(name) else None
         # Bytes of a name that are no UTF-8 could go into neither JSON nor a page.
         return cls(name.encode(errors="replace").decode(), os.path.abspath(name), size)
+
+    @classmethod
+    def of_chunks(cls, name: str, chunks: Iterator[bytes], budget: Budget) -> "Source":
+        """A member of an archive."""
+        source = cls(name.encode(errors="replace").decode(), "", None, budget=budget)
+        source._unread = source._expanded(io.BufferedReader(ChunkReader(chunks)), _CHUNK)
+        return source
+
+    def note_damage(self, what: str) -> None:
+        if not self.is_damaged:  # a tar archive breaks off where its compression does
+            self.warnings.append(f"{self.name}: read up to where {what}")
+        self.is_damaged = True
 
     def ahead(self, size: int) -> list[bytes]:
         """The first chunks, up to the one that makes `size` bytes. `chunks` still gives them."""
@@ -63,24 +80,31 @@ class Source:
         return self._unread or self._read(progress, min(first, _CHUNK))
 
     def _read(self, progress: Progress | None, size: int) -> Iterator[bytes]:
+        is_stdin = self.path == STDIN
+        if is_stdin and sys.stdin is None:
+            raise InputError("cannot be read: standard input is closed", source=self.name)
         try:
-            is_stdin = self.path == STDIN
-            with open(
-                sys.stdin.fileno() if is_stdin else self.path, "rb", closefd=not is_stdin
-            ) as file:
-                stream = gzip.GzipFile(fileobj=file) if file.peek(3).startswith(_GZIP) else file
+            target = sys.stdin.fileno() if is_stdin else self.path
+            with open(target, "rb", closefd=not is_stdin) as file:
                 done = 0
-                for chunk in iter(partial(stream.read1, size), b""):
+                for chunk in self._expanded(file, size):
                     if progress and self.size:
                         progress(file.tell() - done)
                         done = file.tell()
                     yield chunk
-        except (EOFError, zlib.error, gzip.BadGzipFile) as error:
-            self.warnings = [f"{self.name}: read up to where the gzip data breaks off ({error})"]
         except OSError as error:
             raise InputError(
                 f"cannot be read: {error.strerror or error}", source=self.name
             ) from None
+
+    def _expanded(self, file: "io.BufferedReader[Any]", size: int) -> Iterator[bytes]:
+        try:
+            yield from expanded(file, size, self.budget or Budget(self.size))
+        except DamagedError as error:
+            self.note_damage(str(error))
+        except InputError as error:
+            error.source = error.source or self.name
+            raise
 
     def text(self, progress: Progress | None = None) -> Iterator[str]:
         return decode_text(self.chunks(progress))
@@ -112,3 +136,13 @@ def decode_text(chunks: Iterable[bytes]) -> Iterator[str]:
     """UTF-8, or what a byte-order mark says."""
     pieces: Iterator[str] = iter_decode(chunks, "utf-8")[0]
     return pieces
+
+
+def is_zip(head: bytes) -> bool:
+    return head.startswith(b"PK\x03\x04")
+
+
+def is_archive(name: str, head: bytes, by_content: bool) -> bool:
+    """Checkpoints and wheels are zip files too, so one that nobody named needs the ending."""
+    is_tar = head[257:262] == b"ustar"
+    return is_tar or (is_zip(head) and (by_content or bool(re.search(r"(?i)\.zip$", name))))

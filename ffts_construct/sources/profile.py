@@ -13,6 +13,7 @@ from ffts_construct.task.words import spans
 
 _TITLE_LINES = 20  # that may stand above the header
 _COLUMNS = {
+    "deviceid": "device",
     "streamid": "stream",
     "taskid": "task",
     "contextid": "context",
@@ -32,20 +33,25 @@ _NONE = ("", "n/a", "na", "nan", "-", "null", "#n/a", "4294967295")
 _GROUPED = r"\d{1,3}(?:%s\d{3})+"
 
 
-def read_timings(path: StrPath, *, stream_id: int, task_id: int) -> list[Run]:
-    """The runs of one task, earliest first. Ids wrap and steps repeat, so there may be many."""
+def read_timings(
+    path: StrPath, *, stream_id: int, task_id: int, device: int | None = None
+) -> list[Run]:
+    """The runs of one task, earliest first. Ids wrap and steps repeat, so there may be many.
+
+    A profile may hold several devices. No run mixes them, and `device` picks one.
+    """
     source = Source.at(path)
     try:
-        return _runs(source.lines(), stream_id, task_id)
+        return _runs(source.lines(), stream_id, task_id, device)
     except InputError as error:
         error.source = source.name
         raise
 
 
-def _runs(lines: Iterator[str], stream_id: int, task_id: int) -> list[Run]:
+def _runs(lines: Iterator[str], stream_id: int, task_id: int, device: int | None) -> list[Run]:
     header_line, delimiter, columns = _header(lines)
     reader = csv.reader((line + "\n" for line in lines), delimiter=delimiter, skipinitialspace=True)
-    rows: list[tuple[str, int, Timing]] = []
+    rows: dict[int | None, list[tuple[str, int, Timing]]] = {}
     others: set[int] = set()
     starts: set[Decimal] = set()
     try:
@@ -62,7 +68,9 @@ def _runs(lines: Iterator[str], stream_id: int, task_id: int) -> list[Run]:
                 times = (
                     _time(row.get(key, ""), delimiter) for key in ("start", "duration", "wait")
                 )
-                rows.append((row.get("step", ""), context, Timing(row.get("name", ""), *times)))
+                timing = Timing(row.get("name", ""), *times)
+                of_device = rows.setdefault(_integer(row.get("device", "")), [])
+                of_device.append((row.get("step", ""), context, timing))
             if len(starts) < 16 and re.fullmatch(r"\d{16,19}(\.\d+)?", row.get("start", "")):
                 starts.add(Decimal(row["start"]))
     except (csv.Error, InputError) as error:
@@ -72,7 +80,13 @@ def _runs(lines: Iterator[str], stream_id: int, task_id: int) -> list[Run]:
     if not rows:
         hint = f"; on that stream, tasks {spans(sorted(others))} have one" if others else ""
         raise InputError(f"no row with a context id for stream {stream_id}, task {task_id}{hint}")
-    return _split_runs(rows)
+    if device is not None and rows.keys() != {None}:
+        if device not in rows:
+            ran_on = spans(sorted(each for each in rows if each is not None))
+            raise InputError(f"the task has no row on device {device}, only on {ran_on}")
+        rows = {device: rows[device]}
+    runs = [run for of_device in rows.values() for run in _split_runs(of_device)]
+    return sorted(runs, key=lambda run: next(iter(run.values())).start or 0)
 
 
 def _header(lines: Iterator[str]) -> tuple[int, str, dict[str, int]]:

@@ -1,7 +1,7 @@
 """Reads any inputs, told apart by content, as one numbered series of tasks."""
 
 import os
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING
@@ -9,11 +9,15 @@ from typing import TYPE_CHECKING
 from ffts_construct.codec.buffers import decode_as
 from ffts_construct.codec.records import Sqe
 from ffts_construct.errors import FftsError, InputError, quoted
-from ffts_construct.sources.batch import Result, read_batch, read_batch_whole
-from ffts_construct.sources.discover import FORMATS, Batch, Format, discover
+from ffts_construct.sources.batch import Request, Result, read_batch, read_batch_whole
+from ffts_construct.sources.discover import Batch, Reader, discover
 from ffts_construct.sources.files import StrPath
 from ffts_construct.sources.hexdump import ByteOrder
+from ffts_construct.sources.logs.process import Process
+from ffts_construct.sources.logs.roster import Roster
 from ffts_construct.sources.selection import Selection
+from ffts_construct.sources.sniff import FORMATS, Format
+from ffts_construct.task.coverage import Coverage
 from ffts_construct.task.failure import Failure
 from ffts_construct.task.model import Task
 
@@ -33,7 +37,17 @@ class Reading:
         """Those with the selected ids, whether or not the log has their contexts."""
         self.warnings: list[str] = []
         """About files. Each task has its own as well."""
+        self.unread: list[FftsError] = []
+        """Why each file that was named could not be read at all. They are among the warnings."""
+        self.coverage = Coverage()
+        """How much of the logs was read, and the errors that no failure accounts for."""
+        self._roster = Roster()
         self._tasks = self._number(results(self), selection)
+
+    @property
+    def processes(self) -> list[Process]:
+        """What the logs say of each process, failed or not."""
+        return self._roster.processes
 
     def __iter__(self) -> Iterator[Task]:
         return self
@@ -47,15 +61,20 @@ class Reading:
         for result in results:
             first = self.task_count
             self.task_count += result.task_count
-            for failure in result.failures:
-                failure.tasks = [first + number for number in failure.tasks]
-            self.failures += filter(selection.wants_ids, result.failures)
+            for process in result.processes:
+                for failure in process.failures:
+                    failure.tasks = [first + number for number in failure.tasks]
+            self.failures += filter(selection.wants_ids, self._roster.add(result.processes))
+            self.coverage.add(result.coverage)
+            self.unread += result.unread
             self.warnings += [*result.warnings, *map(str, result.problems)]
             problems += result.problems
-            usable |= not result.problems or bool(result.task_count or result.failures)
+            usable |= not result.problems or bool(result.task_count or result.processes)
             for task in result.tasks:
                 task.number += first
+                task.failures = [self._roster.repeated.get(id(f), f) for f in task.failures]
                 yield task
+        self.failures += filter(selection.wants_ids, self._roster.unexplained_codes())
         if problems and not usable:
             self.warnings.remove(str(problems[0]))
             raise problems[0]
@@ -79,13 +98,22 @@ def read(
     `executor`, each process's logs are scanned in a worker; the result is the same.
     `progress(done, total)` is told of the bytes scanned.
     """
-    if format not in (None, *FORMATS):
-        raise InputError(f"format is {quoted(format)}, not one of {', '.join(FORMATS)}")
     selection = Selection(
         None if numbers is None else frozenset(numbers), pid, stream_id, task_id, failed
     )
-    problems: list[FftsError] = []
-    batches = discover(paths, format, problems)
+    return start_reading(paths, Request(Reader(format), selection, byte_order), executor, progress)
+
+
+def start_reading(
+    paths: Iterable[StrPath],
+    request: Request,
+    executor: "Executor | None",
+    progress: Callable[[int, int], object] | None,
+) -> Reading:
+    if (format := request.reader.format) not in (None, *FORMATS):
+        raise InputError(f"format is {quoted(format)}, not one of {', '.join(FORMATS)}")
+    found = discover(paths, request.reader)
+    batches, selection = found.batches, request.selection
     done, total = 0, sum(batch.size for batch in batches)
 
     def advance(size: int) -> None:
@@ -95,9 +123,9 @@ def read(
             progress(done, total)
 
     def results(reading: Reading) -> Iterator[Result]:
-        if problems:
-            yield Result(problems=problems)
-        remote = _start(executor, batches, selection, byte_order)
+        if found.problems:
+            yield Result(problems=found.problems, unread=found.unread)
+        remote = _start(executor, batches, request)
         for batch in batches:
             wanted = selection.after(reading.task_count)
             if executor and _can_travel(batch):
@@ -107,7 +135,7 @@ def read(
                 if not any(number < result.task_count for number in wanted.numbers or ()):
                     yield result
                     continue
-            yield read_batch(batch, wanted, byte_order, advance)
+            yield read_batch(batch, replace(request, selection=wanted), advance)
 
     return Reading(results, selection)
 
@@ -125,20 +153,16 @@ def read_sqe(path: StrPath, byte_order: ByteOrder | None = None) -> Sqe:
 
 
 def _can_travel(batch: Batch) -> bool:
-    return batch.format == "log" and all(source.size is not None for source in batch.sources)
+    is_file = all(source.size is not None for source in batch.sources)
+    return batch.kind in ("log", "archive") and is_file
 
 
-def _start(
-    executor: "Executor | None",
-    batches: list[Batch],
-    selection: Selection,
-    byte_order: ByteOrder | None,
-) -> Iterator[Result]:
+def _start(executor: "Executor | None", batches: list[Batch], request: Request) -> Iterator[Result]:
     if executor is None:
         return iter(())
     from ffts_construct.sources.workers import in_order  # multiprocessing is slow to load
 
-    if selection.numbers is not None:
-        selection = replace(selection, numbers=frozenset())
-    task = partial(read_batch_whole, selection=selection, byte_order=byte_order)
+    if request.selection.numbers is not None:
+        request = replace(request, selection=replace(request.selection, numbers=frozenset()))
+    task = partial(read_batch_whole, request=request)
     return in_order(executor, task, list(filter(_can_travel, batches)))

@@ -11,19 +11,28 @@ from ffts_construct.errors import InputError
 from ffts_construct.sources.batch import Result
 from ffts_construct.sources.discover import Batch
 
+_STOPS = {signal.SIGINT, signal.SIGTERM}
 _AHEAD = 128  # batches in flight, so that memory does not grow with their number
 
 
 @contextmanager
 def process_pool(jobs: int | None) -> Iterator[Executor]:
-    """Its workers leave Ctrl-C to the parent, which drops the work that has not begun."""
-    pool = ProcessPoolExecutor(
-        jobs, initializer=signal.signal, initargs=(signal.SIGINT, signal.SIG_IGN)
-    )
+    """Its workers leave Ctrl-C to the parent. They hold nothing, so it need not wait for them."""
+    pool = ProcessPoolExecutor(jobs, initializer=_leave_signals_to_parent)
     try:
         yield pool
-    finally:
-        pool.shutdown(cancel_futures=True)
+    except BaseException:
+        for worker in list(pool._processes.values()):
+            worker.kill()
+        pool.shutdown(wait=False, cancel_futures=True)
+        raise
+    pool.shutdown(cancel_futures=True)
+
+
+def _leave_signals_to_parent() -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    signal.signal(signal.SIGTERM, signal.SIG_DFL)
+    signal.pthread_sigmask(signal.SIG_UNBLOCK, _STOPS)
 
 
 def in_order(
@@ -52,21 +61,27 @@ def in_order(
                 for index, (other, lost) in enumerate(list(running)):
                     if isinstance(lost.exception(), BrokenExecutor):
                         running[index] = (other, _submit(executor, read, other))
-            if error := future.exception():
-                why = (
-                    "its worker died"
-                    if isinstance(error, BrokenExecutor)
-                    else f"its worker failed: {error!r}"
-                )
-                yield Result(problems=[InputError(f"not read: {why}", source=batch.name)])
+            if _worker_died(future.exception()):
+                result = Result()
+                for source in batch.sources:
+                    result.note(InputError("not read: its worker died"), source)
+                yield result
             else:
-                yield future.result()
+                yield future.result()  # any other exception is a fault of ours, and must be loud
+
+
+def _worker_died(error: BaseException | None) -> bool:
+    return isinstance(error, BrokenExecutor) or type(error).__name__ == "KilledWorker"  # Dask's
 
 
 def _submit(executor: Executor, read: Callable[[Batch], Result], batch: Batch) -> Future[Result]:
+    # An interruption here would leave the pool's locks taken, or reach a worker as it starts.
+    mask = signal.pthread_sigmask(signal.SIG_BLOCK, _STOPS)
     try:
         return executor.submit(read, batch)
     except BrokenExecutor as error:
         future: Future[Result] = Future()
         future.set_exception(error)
         return future
+    finally:
+        signal.pthread_sigmask(signal.SIG_SETMASK, mask)

@@ -14,18 +14,21 @@ from ffts_construct.layout.enums import (
     SdmaOpcode,
 )
 from ffts_construct.layout.table import LAYOUTS
+from ffts_construct.task import notifies
 from ffts_construct.task.words import address, number, plural, size
 
 Get = Callable[[str], Any]
 
 
-def describe(context: AnyContext) -> str:
+def describe(context: AnyContext, *, flat_addresses: bool | None = None) -> str:
     """`copy 128 KiB 0x1000 -> 0x40000`, and so on. What the dump lacks is a question mark.
 
-    Where threads differ, the values are the last thread's.
+    Where threads differ, the values are the last thread's. Some addresses are one chip's notify
+    or another's; `flat_addresses`, which a task's origin may have, says which.
     """
     get = partial(known, context)
-    text = _BY_LAYOUT[context.layout.name](get)
+    text = _record(get, flat_addresses) if context.layout.name == "WriteValue" else None
+    text = text or _BY_LAYOUT[context.layout.name](get)
     if "atm" in context.layout.fields and get("atm"):
         text += f", in {plural(get('thread_dim'), 'thread')}"
     return text
@@ -71,6 +74,15 @@ def _sdma(get: Get) -> str:
 def _notify(get: Get) -> str:
     verbs = {ContextType.NOTIFY_WAIT: "wait for ", ContextType.NOTIFY_RECORD: "record "}
     return f"{verbs.get(get('context_type'), '')}notify {number(get('notify_id_base'))}"
+
+
+def _record(get: Get, flat: bool | None) -> str | None:
+    """A write of 1 to a notify's address is a record, with or without HCCL's mark."""
+    target = get("write_address_base")
+    if target is None or get("write_value")[0] != 1 or get("aw_size") != 2:
+        return None
+    notify = notifies.in_words(target, flat)
+    return notify and f"record {notify} (at {target:#x})"
 
 
 def _write_value(get: Get) -> str:

@@ -19,6 +19,7 @@ from ffts_construct.codec.records import Sqe
 from ffts_construct.errors import NotDumpedError
 from ffts_construct.layout.contexts import CONTEXT_BYTES
 from ffts_construct.layout.table import COMMON, LAYOUTS
+from ffts_construct.task.describe import describe
 from ffts_construct.task.failure import Failure
 from ffts_construct.task.words import plural, spans, spans_missing
 
@@ -36,6 +37,8 @@ class Origin(msgspec.Struct, kw_only=True):
     pid: int | None = None
     stream_id: int | None = None
     task_id: int | None = None
+    flat_addresses: bool | None = None
+    """The runtime's `isAddrFlat`, which settles whose notify some addresses are."""
 
 
 class Launch(NamedTuple):
@@ -120,6 +123,10 @@ class Task:
     @property
     def is_whole(self) -> bool:
         return not self._holes and len(self.ids) == self.total
+
+    def describe(self, context: AnyContext) -> str:
+        """What one of its contexts does, with what its log says of addresses."""
+        return describe(context, flat_addresses=self.origin.flat_addresses)
 
     def failing_context(self, failure: Failure) -> int | None:
         """A mix kernel's error lines may name none, as its task has only the one."""

@@ -12,6 +12,8 @@ from ffts_construct.sources.files import Source, StrPath
 
 MAX_DESCRIPTION_BYTES = 256 << 10
 MAX_ARRAY_BYTES = 64 << 10
+MAX_MEMBERS = 1 << 16
+"""Of a struct, with all that is nested in it. Empty structs take time, though no bytes."""
 _LARGE_SHIFT = re.compile(r"<<(?!\s*[0-5]?\d\b)")
 
 
@@ -42,11 +44,15 @@ class Description(msgspec.Struct, forbid_unknown_fields=True, dict=True):
     def size_of(self, struct: str) -> int:
         types = self._types
         try:
-            return len(types.resolve(struct))
+            kind = types.resolve(struct)
+            size = len(kind)
         except Exception:
             raise InputError(
                 f"the definitions have no struct {quoted(struct)} of a fixed size"
             ) from None
+        if _members(kind, {}) > MAX_MEMBERS:
+            raise InputError(f"{struct} is over the limit of {MAX_MEMBERS} members")
+        return size
 
     def parse(self, struct: str, data: bytes) -> dict[str, Any]:
         """The struct's fields by name; those of an inner struct as `outer.inner`."""
@@ -61,11 +67,14 @@ class Description(msgspec.Struct, forbid_unknown_fields=True, dict=True):
     def _types(self) -> Any:
         types = require("dissect.cstruct", "kernel").cstruct()
         make_array = types._make_array
+        known: dict[Any, int] = {}
 
         def make_small_array(element: Any, count: Any) -> Any:
             """Declaring an array allocates it."""
             if isinstance(count, int) and count * (element.size or 1) > MAX_ARRAY_BYTES:
                 raise ValueError(f"an array is over the limit of {MAX_ARRAY_BYTES >> 10} KiB")
+            if isinstance(count, int) and count * _members(element, known) > MAX_MEMBERS:
+                raise ValueError(f"an array is over the limit of {MAX_MEMBERS} members")
             return make_array(element, count)
 
         types._make_array = make_small_array
@@ -86,6 +95,16 @@ def load_description(path: StrPath) -> Description:
         raise
     except (ValueError, msgspec.MsgspecError, RecursionError) as error:
         raise InputError(f"no kernel description: {error}", source=source.name) from None
+
+
+def _members(kind: Any, known: dict[Any, int]) -> int:
+    if kind not in known:
+        known[kind] = 1  # for a struct that points to itself
+        if isinstance(count := getattr(kind, "num_entries", None), int):
+            known[kind] = max(count * _members(kind.type, known), 1)
+        elif fields := getattr(kind, "__fields__", None):
+            known[kind] = sum(_members(field.type, known) for field in fields)
+    return known[kind]
 
 
 def _flatten(name: str, value: Any) -> Iterator[tuple[str, Any]]:

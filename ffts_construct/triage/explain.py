@@ -1,31 +1,35 @@
-"""From logs to what failed: each failure, joined to its contexts and its kernel's arguments."""
+"""From logs to what failed and why: each failure, with its cause, contexts and arguments."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator
 from dataclasses import dataclass, field
-from functools import cache, cached_property
-from pathlib import Path, PurePath
-from typing import Any, Literal
+from typing import TYPE_CHECKING, Literal
 
 import msgspec
 
-from ffts_construct.codec.partial import AnyContext, known
-from ffts_construct.errors import InputError
-from ffts_construct.graph.check import check
-from ffts_construct.graph.diff import Difference, diff
+from ffts_construct.codec.partial import AnyContext
+from ffts_construct.errors import FftsError
+from ffts_construct.graph.diff import Difference
 from ffts_construct.graph.rules.base import Finding
-from ffts_construct.graph.structure import Graph
-from ffts_construct.graph.walks import reachable
+from ffts_construct.sources.batch import Request
+from ffts_construct.sources.discover import Reader
 from ffts_construct.sources.files import StrPath
-from ffts_construct.sources.logs.prefix import host_directory
-from ffts_construct.sources.read import read
+from ffts_construct.sources.hexdump import ByteOrder
+from ffts_construct.sources.read import Reading, start_reading
+from ffts_construct.sources.selection import Selection
+from ffts_construct.sources.sniff import Format
+from ffts_construct.task.coverage import Coverage
 from ffts_construct.task.failure import Failure
 from ffts_construct.task.model import Task
 from ffts_construct.triage import advice
-from ffts_construct.triage.arguments import Arguments, key_in_name, name_tiling, rebuild
-from ffts_construct.triage.description import Description, load_description
-from ffts_construct.triage.kernel_json import KernelJson, json_files_beside, load_kernel_json
+from ffts_construct.triage.arguments import Arguments, key_in_name, name_tiling, rebuild, suspects
+from ffts_construct.triage.cause import Cause, cause_of, offset
+from ffts_construct.triage.dumped import Dumped, dumped_by_failure, kernel_addresses
+from ffts_construct.triage.kernels import Kernels
+from ffts_construct.triage.ranks.results import JobVerdict
+from ffts_construct.triage.ranks.verdict import judge
 
-_CODE_SPAN = 1 << 32  # a faulting PC further from the start than this is not in the kernel
+if TYPE_CHECKING:
+    from concurrent.futures import Executor
 
 
 class Address(msgspec.Struct):
@@ -45,18 +49,25 @@ class Address(msgspec.Struct):
 
 class Explanation(msgspec.Struct, kw_only=True):
     failure: Failure
+    cause: Cause = msgspec.field(default_factory=Cause)
     group: int = 0
-    """Like failures share a number. Group 0 is the one to read first."""
+    """Failures with one signature share a number. Group 0 is the one to read first."""
     context: AnyContext | None = None
+    context_does: str | None = None
     context_side: Literal["host", "device"] | None = None
     tiling_key: int | None = None
     start_pc: Address = msgspec.field(default_factory=Address)
     arguments_address: Address = msgspec.field(default_factory=Address)
     fault_offset: int | None = None
+    """Of the PC at which the core stopped. The cause has that of the instruction at fault."""
     arguments: Arguments | None = None
+    suspects: list[str] = []
+    """What in the arguments is a cause in itself."""
     blocks: list[int] | None = None
     """The contexts behind a stuck one."""
     blocks_are_all: bool = False
+    preceded_by: str | None = None
+    """The notify that is recorded just before a stuck wait, whose chip may be the peer."""
     changed: list[Difference] | None = None
     """From the launch (a) to the device's copy (b); None unless the log has both."""
     errors: list[Finding] = []
@@ -66,22 +77,44 @@ class Explanation(msgspec.Struct, kw_only=True):
 @dataclass
 class Diagnosis:
     explanations: list[Explanation] = field(default_factory=list)
-    """Earliest first, group by group. Over several processes, timeouts do not come first."""
+    """Group by group: the guilty rank's first, then the earliest, with waits behind faults."""
     task_count: int = 0
     """How many tasks the logs have, failed or not."""
     warnings: list[str] = field(default_factory=list)
+    coverage: Coverage = field(default_factory=Coverage)
+    """How much was read, and the errors that no failure accounts for."""
+    job: JobVerdict | None = None
+    """What `ranks` says, if there are several processes or a heartbeat names another."""
+    unread: list[FftsError] = field(default_factory=list)
+    """Why each file that was named could not be read at all."""
+    unselected: int = 0
+    """How many failures have other ids than those asked for."""
 
 
 def explain(
     *paths: StrPath,
     descriptions: Iterable[StrPath] = (),
     kernel_json: Iterable[StrPath] = (),
-    **options: Any,
+    format: Format | None = None,
+    byte_order: ByteOrder | None = None,
+    numbers: Collection[int] | None = None,
+    pid: int | None = None,
+    stream_id: int | None = None,
+    task_id: int | None = None,
+    failed: bool = True,
+    executor: "Executor | None" = None,
+    progress: Callable[[int, int], object] | None = None,
 ) -> Diagnosis:
-    """Explain every failure in the logs. `options` are those of `read`."""
+    """Explain every failure in logs, consoles, directories, archives or `-`.
+
+    `descriptions` and `kernel_json` name a kernel's arguments and tiling. The other options are
+    those of `read`, except that only failed tasks are ever loaded.
+    """
     kernels = Kernels(paths, descriptions, kernel_json)
-    options["failed"] = True
-    reading = read(*paths, **options)
+    chosen = None if numbers is None else frozenset(numbers)
+    selection = Selection(chosen, pid, stream_id, task_id, failed=True)
+    request = Request(Reader(format, only_logs=True), selection, byte_order)
+    reading = start_reading(paths, request, executor, progress)
     of_tasks: list[str] = []
 
     def tasks() -> Iterator[Task]:
@@ -89,142 +122,63 @@ def explain(
             of_tasks.extend(task.warnings)
             yield task
 
-    explanations = explain_failures(reading.failures, tasks(), kernels)
-    warnings = [*reading.warnings, *of_tasks, *kernels.warnings]
-    return Diagnosis(explanations, reading.task_count, warnings)
+    diagnosis = diagnose(reading, tasks(), kernels)
+    diagnosis.warnings = [*reading.warnings, *of_tasks, *kernels.warnings]
+    return diagnosis
 
 
-class Kernels:
-    """What the user's files say of kernels. One that cannot be read is a warning."""
-
-    def __init__(
-        self,
-        paths: Sequence[StrPath],
-        descriptions: Iterable[StrPath],
-        json_files: Iterable[StrPath],
-    ) -> None:
-        self.warnings: list[str] = []
-        self._paths = paths
-        self._descriptions = self._load(load_description, descriptions)
-        self._given = self._load(load_kernel_json, json_files)
-        self.json = cache(self._json)
-
-    def _load(self, load: Any, paths: Iterable[StrPath]) -> list[Any]:
-        loaded = []
-        for path in paths:
-            try:
-                loaded.append(load(path))
-            except InputError as error:
-                self.warnings.append(str(error))
-        return loaded
-
-    @cached_property
-    def _beside(self) -> list[Path]:
-        return list(json_files_beside(self._paths))
-
-    def description(self, name: str | None) -> Description | None:
-        found: Description | None = next((d for d in self._descriptions if d.describes(name)), None)
-        if self._descriptions and not found:
-            self._warn(f"no kernel description given is for {name or 'a kernel without a name'}")
-        return found
-
-    def _json(self, name: str | None) -> KernelJson | None:
-        given: list[KernelJson] = [
-            j for j in self._given if not name or name.startswith(j.kernel_name)
-        ]
-        if self._given and not given:
-            self._warn(f"no kernel JSON given is for {name}")
-        beside = (path for path in self._beside if name and name.startswith(path.stem))
-        found = given or self._load(
-            load_kernel_json, sorted(beside, key=lambda p: -len(p.stem))[:1]
-        )
-        return found[0] if found else None
-
-    def _warn(self, warning: str) -> None:
-        self.warnings += [warning] * (warning not in self.warnings)
+def diagnose(reading: Reading, tasks: Iterable[Task], kernels: Kernels) -> Diagnosis:
+    """`tasks` are those of the reading, which is at its end once they are."""
+    dumped = dumped_by_failure(tasks)
+    job = judge(reading.processes)
+    explanations = [
+        _explain(failure, dumped.get(id(failure), Dumped()), kernels, reading.coverage)
+        for failure in reading.failures
+    ]
+    has_others = len(job.ranks) > 1 or any(each.heartbeats for each in reading.processes)
+    return Diagnosis(
+        explanations=_ordered(explanations, job if has_others else None),
+        task_count=reading.task_count,
+        coverage=reading.coverage,
+        job=job if has_others else None,
+        unread=reading.unread,
+        unselected=sum(len(each.failures) for each in reading.processes) - len(explanations),
+    )
 
 
-def explain_failures(
-    failures: list[Failure], tasks: Iterable[Task], kernels: Kernels
-) -> list[Explanation]:
-    explanations = []
-    for own_failures, own_tasks in _by_process(failures, tasks):
-        dumps = {
-            numbers: _Dumps([own_tasks[n] for n in numbers if n in own_tasks])
-            for numbers in {tuple(failure.tasks) for failure in own_failures}
-        }
-        explanations += [_explain(f, dumps[tuple(f.tasks)], kernels) for f in own_failures]
-    return _ordered(explanations)
-
-
-def _by_process(
-    failures: list[Failure], tasks: Iterable[Task]
-) -> Iterator[tuple[list[Failure], dict[int, Task]]]:
-    """A reading adds a process's failures to the list, and then gives its tasks. So when the list
-    grows, the failures before are complete, and thousands of ranks' tasks need not be held."""
-    held: dict[int, Task] = {}
-    start = end = 0
-    for task in tasks:
-        if len(failures) > end:
-            yield failures[start:end], held
-            held, start, end = {}, end, len(failures)
-        held[task.number] = task
-    yield failures[start:], held
-
-
-class _Dumps:
-    """The tasks of one failure, and what is worked out from them once for all its contexts."""
-
-    def __init__(self, tasks: list[Task]) -> None:
-        self.tasks = sorted(tasks, key=lambda task: task.origin.side != "device")
-        self.fullest = max(reversed(self.tasks), key=lambda task: len(task.ids), default=None)
-        self.errors = check(self.fullest).errors if self.fullest and self.fullest.ids else []
-        self.changed = None
-        sides = {task.origin.side: task for task in self.tasks if task.ids}
-        if len(sides) == 2 and set(sides["host"].ids) & set(sides["device"].ids):
-            differences = diff(sides["host"], sides["device"]).differences
-            self.changed = [each for each in differences if each.context is not None]
-
-    @cached_property
-    def graph(self) -> Graph | None:
-        return Graph(self.fullest) if self.fullest else None
-
-
-def _explain(failure: Failure, dumps: _Dumps, kernels: Kernels) -> Explanation:
-    result = Explanation(failure=failure, errors=dumps.errors, changed=dumps.changed)
-    id = failure.context_id
-    for task in dumps.tasks:
-        if (found := task.failing_context(failure)) in task.contexts and found is not None:
-            result.context, result.context_side = task.contexts[found], task.origin.side
-            break
+def _explain(failure: Failure, dumped: Dumped, kernels: Kernels, coverage: Coverage) -> Explanation:
+    result = Explanation(
+        failure=failure,
+        cause=cause_of(failure),
+        context=dumped.context,
+        context_does=dumped.does,
+        context_side=dumped.side,
+        blocks=dumped.blocks,
+        blocks_are_all=dumped.blocks_are_all,
+        preceded_by=dumped.preceded_by,
+        changed=dumped.changed,
+        errors=dumped.errors or [],
+    )
     if failure.kind == "kernel":
         _add_kernel(result, kernels)
-    if (
-        failure.kind == "hang"
-        and id is not None
-        and (graph := dumps.graph)
-        and id in graph.contexts
-    ):
-        result.blocks = sorted(reachable(graph.forward, [id]) - {id})
-        result.blocks_are_all = graph.edges_known
     result.next_steps = advice.next_steps(
         failure,
-        has_context=result.context is not None or (id is None and any(t.ids for t in dumps.tasks)),
-        has_whole_task=bool(dumps.fullest and dumps.fullest.is_whole),
+        result.cause.name,
+        has_context=result.context is not None or (failure.context_id is None and dumped.has_words),
+        has_traceback=coverage.has_traceback,
     )
     return result
 
 
 def _add_kernel(result: Explanation, kernels: Kernels) -> None:
     failure = result.failure
-    pc, arguments = _kernel_addresses(result.context, failure) if result.context else (None, None)
+    pc, arguments = kernel_addresses(result.context, failure) if result.context else (None, None)
     result.start_pc = Address(failure.start_pc, pc)
     result.arguments_address = Address(failure.arguments_address, arguments)
-    start, fault = result.start_pc.value, failure.fault_pc
-    if start is not None and fault is not None and 0 <= fault - start < _CODE_SPAN:
-        result.fault_offset = fault - start
+    result.fault_offset = offset(result.start_pc.value, failure.fault_pc)
+    result.suspects = suspects(failure)
     key = failure.tiling_key
-    result.tiling_key = key = key_in_name(failure.kernel_name) if key is None else key
+    result.tiling_key = key = key_in_name(failure) if key is None else key
     if failure.arguments or failure.tiling_data:
         description = kernels.description(failure.kernel_name)
         block = rebuild(
@@ -235,49 +189,21 @@ def _add_kernel(result: Explanation, kernels: Kernels) -> None:
         result.arguments = block
 
 
-def _kernel_addresses(context: AnyContext, failure: Failure) -> tuple[int | None, int | None]:
-    """The start PC and argument address of the side and thread that failed."""
-    if context.layout.name not in ("AicAiv", "MixAicAiv"):
-        return None, None
-    thread = failure.thread_id or 0
-    is_sliced = known(context, "atm") and known(context, "thread_dim") is not None
-    which = "non_tail" if is_sliced and thread != context.thread_dim - 1 else "tail"
-    side, pointer = "", "task_param_ptr_base"
-    if context.layout.name == "MixAicAiv":
-        is_vector = failure.core_kind == "vector" or (
-            failure.core_kind is None
-            and failure.start_pc == known(context, f"{which}_aiv_task_start_pc")
-        )
-        if failure.core_kind is None and failure.start_pc is None:
-            return None, known(context, "aic_task_param_ptr")
-        side = "aiv_" if is_vector else "aic_"
-        pointer = f"{side}task_param_ptr"
-    arguments, step = known(context, pointer), known(context, f"{side}task_param_ptr_offset")
-    if is_sliced and arguments is not None:
-        arguments = None if step is None else arguments + thread * step
-    return known(context, f"{which}_{side}task_start_pc"), arguments
+def _ordered(explanations: list[Explanation], job: JobVerdict | None) -> list[Explanation]:
+    """Within a process, by time. Over several, the others wait for the rank that failed, whatever
+    the clocks say. A failure without a time keeps its place, behind those with one."""
+    named = job.findings[0].suspects if job and job.findings else []
+    guilty = {id(failure) for rank in named for failure in rank.failures}
 
+    def precedence(each: Explanation) -> tuple[bool, int, str]:
+        lateness = {"wait": 2, "peer": 1}.get(each.cause.name or "", 0)
+        lateness = 2 if each.failure.kind == "hang" else lateness
+        return id(each.failure) not in guilty, lateness if job else 0, each.failure.time or "~"
 
-def process_of(failure: Failure) -> tuple[object, ...]:
-    """Pids repeat from host to host. Without one, each file is taken for a process."""
-    source = PurePath(failure.source or "")
-    where = source if failure.pid is None else host_directory(source.parent)
-    return where, failure.label, failure.pid
-
-
-def _ordered(explanations: list[Explanation]) -> list[Explanation]:
-    """A failure without a time keeps its place in the input, behind those with one."""
-    groups: dict[object, list[Explanation]] = {}
-    for each in sorted(explanations, key=lambda each: each.failure.time or "~"):
-        f = each.failure
-        error = None if f.kind == "hang" else f.error
-        groups.setdefault((f.kind, error, f.kernel_name, f.reason, f.collective), []).append(each)
-    ordered = list(groups.values())
-    if len({process_of(each.failure) for each in explanations}) > 1:
-        # The other ranks time out waiting for the one that failed, whatever the clocks say.
-        for first in [group for group in ordered if group[0].failure.kind != "hang"][:1]:
-            ordered.sort(key=lambda group: group is not first)
-    for number, group in enumerate(ordered):
+    groups: dict[str, list[Explanation]] = {}
+    for each in sorted(explanations, key=precedence):
+        groups.setdefault(each.cause.signature, []).append(each)
+    for number, group in enumerate(groups.values()):
         for each in group:
             each.group = number
-    return [each for group in ordered for each in group]
+    return [each for group in groups.values() for each in group]

@@ -7,7 +7,6 @@ from ffts_construct.codec.buffers import encode
 from ffts_construct.codec.generate import units
 from ffts_construct.codec.partial import AnyContext, PartialContext, known
 from ffts_construct.errors import place
-from ffts_construct.task.describe import describe
 from ffts_construct.task.failure import Failure
 from ffts_construct.task.model import Task
 from ffts_construct.task.words import number, phrases, plural, spans
@@ -31,7 +30,16 @@ def identity(of: Any) -> str:
 def failure_line(failure: Failure) -> str:
     context = "" if failure.context_id is None else f"context {failure.context_id}"
     notify = "" if failure.notify_id is None else f"waiting for notify {failure.notify_id}"
-    return phrases(failure.error or "task failed", context, notify, failure.kernel_name)
+    return phrases(
+        failure.error or failure.console_code or _acl(failure) or "task failed",
+        context,
+        notify,
+        failure.kernel_name,
+    )
+
+
+def _acl(failure: Failure) -> str | None:
+    return None if failure.acl_code is None else f"ACL code {failure.acl_code}"
 
 
 def extent(task: Task) -> str:
@@ -84,17 +92,17 @@ def successors(context: AnyContext) -> str:
     return " | ".join(side or "-" for side in sides)
 
 
-def summary(items: Items) -> Iterator[str]:
+def summary(task: Task, items: Items) -> Iterator[str]:
     yield _ROW.format("id", "type", "count", "successors", "does")
     for id, context in items:
         count = number(known(context, "pred_cnt_init"))
         yield _ROW.format(
-            id, context.type_name or "?", count, successors(context), describe(context)
+            id, context.type_name or "?", count, successors(context), task.describe(context)
         )
 
 
-def one_line(id: int, context: AnyContext) -> str:
-    return f"context {id}, {context.type_name or 'type unknown'}: {describe(context)}"
+def one_line(task: Task, id: int, context: AnyContext) -> str:
+    return f"context {id}, {context.type_name or 'type unknown'}: {task.describe(context)}"
 
 
 def field_lines(record: Any) -> Iterator[str]:

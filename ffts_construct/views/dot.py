@@ -9,7 +9,6 @@ from typing import Any
 from ffts_construct.errors import InputError, require
 from ffts_construct.graph.outline import MAX_NODES, Arrow, Mark, Outline
 from ffts_construct.graph.schedule import Schedule
-from ffts_construct.task.describe import describe
 from ffts_construct.task.words import plural
 from ffts_construct.views.graphs import microseconds
 from ffts_construct.views.plain import printable
@@ -114,7 +113,7 @@ def _box(outline: Outline, id: int, schedule: Schedule | None) -> dict[str, Any]
         style |= {"shape": "box3d", "style": "filled"}
     else:
         lines = [f"{id}  {contexts[id].type_name or '?'}", *_lines(outline.task.names.get(id, ""))]
-        lines += _lines(text) if (text := describe(contexts[id])) != "label" else []
+        lines += _lines(text) if (text := outline.task.describe(contexts[id])) != "label" else []
     if id in contexts:
         kinds = Counter(_KIND_OF.get(contexts[each].layout.name, "label") for each in ids)
         style["fillcolor"] = _KINDS[kinds.most_common(1)[0][0]][0]

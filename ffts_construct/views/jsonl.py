@@ -1,5 +1,6 @@
 """Results as JSON Lines."""
 
+import re
 from collections.abc import Iterable, Iterator
 from typing import Any
 
@@ -9,13 +10,19 @@ from ffts_construct.codec.partial import AnyContext, PartialContext, known
 from ffts_construct.task.model import Task
 
 _encode = msgspec.json.Encoder(decimal_format="number").encode
+# JSON allows these raw, and a terminal acts on them: DEL, C1, line separators and bidi overrides.
+_CONTROL = re.compile(rb"\x7f|\xc2[\x80-\x9f]|\xe2\x80[\xa8-\xae]|\xe2\x81[\xa6-\xa9]")
 
 
 def line(*parts: Any, **fields: Any) -> bytes:
     """One flat object of the keywords, then the fields of each struct or dict."""
     for part in parts:
         fields |= part if isinstance(part, dict) else msgspec.structs.asdict(part)
-    return _encode(fields) + b"\n"
+    return _CONTROL.sub(_escaped, _encode(fields)) + b"\n"
+
+
+def _escaped(control: re.Match[bytes]) -> bytes:
+    return b"\\u%04x" % ord(control[0].decode())
 
 
 def context_fields(context: AnyContext) -> dict[str, Any]:

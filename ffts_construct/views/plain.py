@@ -1,11 +1,17 @@
 """Helpers for plain text."""
 
-from collections.abc import Iterator, Sequence
+import textwrap
+from collections.abc import Iterable, Iterator, Sequence
+from contextvars import ContextVar
 from typing import Any
 
 from ffts_construct.layout.table import Field
 
 WIDTH = 100
+"""Of a file or a pipe, and the most that a terminal's is used of."""
+_NARROWEST = 40
+
+line_width: ContextVar[int] = ContextVar("line_width", default=WIDTH)
 
 
 def printable(text: str) -> str:
@@ -27,12 +33,43 @@ def table(rows: Sequence[Sequence[object]], indent: str = "") -> Iterator[str]:
 def wrapped(label: str, text: str, indent: int = 2, column: int = 13) -> Iterator[str]:
     """A label, and a paragraph beside it. No word is broken, so that each can be copied."""
     line = (" " * indent + label).ljust(column - 1)
+    width = max(line_width.get(), _NARROWEST)
     for word in text.split(" "):
-        if len(line) + len(word) >= WIDTH and len(line) >= column:
+        if len(line) + len(word) >= width and len(line) >= column:
             yield line
             line = " " * (column - 1)
         line += f" {word}"
     yield line
+
+
+def paragraph(text: str, indent: int = 0, hang: int = 0) -> list[str]:
+    width, margin = max(line_width.get(), _NARROWEST), " " * indent
+    return textwrap.wrap(
+        printable(text),
+        width,
+        initial_indent=margin,
+        subsequent_indent=margin + " " * hang,
+        break_long_words=False,
+        break_on_hyphens=False,
+    )
+
+
+def labelled(rows: Iterable[tuple[str, str]]) -> Iterator[str]:
+    """A label that repeats is shown once."""
+    previous = None
+    for label, text in rows:
+        yield from wrapped("" if label == previous else label, printable(text))
+        previous = label
+
+
+def places(evidence: Iterable[str]) -> Iterator[str]:
+    """`file:1, 3, 4` for each file."""
+    lines: dict[str, list[int]] = {}
+    for where in dict.fromkeys(evidence):
+        source, _, line = where.rpartition(":")
+        lines.setdefault(source, []).append(int(line))
+    for source, numbers in lines.items():
+        yield f"{source}:{', '.join(map(str, sorted(numbers)))}"
 
 
 def value_text(field: Field, value: Any) -> str:

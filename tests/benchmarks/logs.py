@@ -9,7 +9,7 @@ from measure import FFTS, command, peak_megabytes, race, ratio, show
 from printing import failed, log, r5, split
 from support import buffer
 
-from ffts_construct.sources.logs.forms import BY_MARKER
+from ffts_construct.sources.logs.scan import MARKERS
 
 MESH = split(buffer("hccl-mesh"))
 FILLER = "UpdateLatestRecord: device_id=0, event_id=-1, cur stream_id=3, cur task_id=3, status=2"
@@ -43,7 +43,7 @@ def write_log(path, piece, megabytes):
 
 def main(directory):
     markers = directory / "markers"
-    markers.write_bytes(b"\n".join(BY_MARKER))
+    markers.write_bytes(b"\n".join(MARKERS))
     for name, piece, megabytes in (
         ("sparse", sparse, 200),
         ("dense", launch, 100),

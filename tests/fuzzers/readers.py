@@ -19,7 +19,7 @@ with atheris.instrument_imports(include=["ffts_construct"]):
     import ffts_construct as ffts
     from ffts_construct.authoring import assemble, disassemble  # noqa: F401
     from ffts_construct.sources import profile, read  # noqa: F401
-    from ffts_construct.sources.logs.forms import BY_MARKER
+    from ffts_construct.sources.logs.scan import MARKERS
     from ffts_construct.triage import explain  # noqa: F401
     from ffts_construct.views import contexts, explanations, graphs, jsonl
 
@@ -84,7 +84,7 @@ def main(target, *flags):
     corpus.mkdir()
     for number, seed in enumerate(seeds()):
         (corpus / str(number)).write_bytes(seed)
-    words.write_bytes(b"".join(b'"%s"\n' % marker for marker in BY_MARKER))
+    words.write_bytes(b"".join(b'"%s"\n' % marker for marker in MARKERS))
 
     def run(data):
         path.write_bytes(data)

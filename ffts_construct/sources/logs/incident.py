@@ -1,76 +1,164 @@
-"""Gathers what many error lines say about one failing task."""
+"""The events of one failing task, and what tells them from another's."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, field
-from typing import Any
+from typing import TypeVar
 
-from ffts_construct.task.failure import Failure, Tensor
+from msgspec.structs import replace
 
-Facts = dict[str, Any]
-"""Fields of a `Failure`; `evidence` maps each wording to where it was first seen."""
+from ffts_construct.sources.logs import events as e
+from ffts_construct.sources.logs.events import agree, apart
+from ffts_construct.task.failure import Engine
+
+E = TypeVar("E", bound=e.Event)
+
+SOON = 600
+"""Seconds within which the lines of one report stand."""
+_LATEST_REPEAT = 6 * 3600  # a program may synchronise long after its task failed
+
+_ENGINE_OF_RECORD: dict[int | None, Engine] = {
+    4: "copy",
+    8: "dsa",
+    11: "core",
+    12: "core",
+    13: "notify",
+}
+_ENGINE_OF_TASK: dict[int | None, Engine] = {
+    0: "core",
+    1: "aicpu",
+    3: "event",
+    5: "copy",
+    13: "model",
+    14: "notify",
+    66: "core",
+}
+_FFTS_PLUS_TASK = 52
+_ONCE = (e.Completion, e.Hang, e.KernelTimeout)
+
+
+def engine_of(event: e.Event) -> Engine | None:
+    """What failed, if the event is sure of it."""
+    if isinstance(event, e.ContextFailed):
+        has_kernel = event.kernel_name is not None
+        return _ENGINE_OF_RECORD.get(event.record_type, "core" if has_kernel else None)
+    if isinstance(event, e.TaskFailed | e.RealTask) and event.engine is None:
+        return _ENGINE_OF_TASK.get(event.task_type)
+    return event.engine if isinstance(event, e.OnDevice) else None
+
+
+def is_ffts_plus(event: e.Event) -> bool:
+    if isinstance(event, e.TaskFailed | e.RealTask) and event.task_type == _FFTS_PLUS_TASK:
+        return True
+    if isinstance(event, e.Dumped):
+        return event.wording in ("R1", "R2", "R3", "R4", "H1")
+    return isinstance(event, e.OnDevice | e.Collective) and event.ffts_plus
+
+
+def content(event: E) -> E:
+    """What it says, wherever it stands."""
+    return replace(event, where=e.Where(), also=(), wording="")
 
 
 @dataclass(eq=False)
 class Incident:
-    ids: tuple[int, int] | None = None
-    """Stream and task. Many lines name neither, and wait for one that does."""
-    facts: dict[int | None, Facts] = field(default_factory=dict)
-    """By context. What stands under None holds for them all."""
-    device_dumps: list[int] = field(default_factory=list)
-    host_dumps: list[int] = field(default_factory=list)
-    launch_is_guess: bool = False
+    events: list[e.Event] = field(default_factory=list)
+    stream_id: int | None = None
+    task_id: int | None = None
+    device: int | None = None
+    chip: int | None = None
+    engine: Engine | None = None
+    wraps: int | None = None
+    launch: int | None = None
+    wrappers: list[e.Event] = field(default_factory=list)
+    """Lines about the model around it, which are evidence but no facts of the task."""
+    _by_type: dict[type, list[e.Event]] = field(default_factory=dict)
+    _contents: set[e.Event] = field(default_factory=set)
+
+    def add(self, *events: e.Event) -> None:
+        for event in events:
+            self.events.append(event)
+            self._by_type.setdefault(type(event), []).append(event)
+            self._contents.add(content(event))
+            if self.engine in (None, "host"):
+                self.engine = engine_of(event) or self.engine
+            if isinstance(event, e.OnDevice):
+                self.device = event.device if self.device is None else self.device
+                self.chip = event.chip if self.chip is None else self.chip
+            if isinstance(event, e.OfTask) and event.task_id is not None:
+                self.stream_id = event.stream_id if self.stream_id is None else self.stream_id
+                self.task_id = event.task_id if self.task_id is None else self.task_id
+                self.wraps = event.wraps if self.wraps is None else self.wraps
+            if isinstance(event, e.Collective) and self.task_id is None:
+                self.task_id = event.task_id
+            if isinstance(event, e.Dumped) and event.is_launch:
+                self.launch = event.dump
+
+    def all(self, kind: type[E]) -> Iterator[E]:
+        """The events of a type and its subtypes, type by type."""
+        for each, events in self._by_type.items():
+            if issubclass(each, kind):
+                yield from events  # type: ignore[misc]
+
+    def first(self, kind: type[E]) -> E | None:
+        return next(self.all(kind), None)
+
+    def has(self, event: e.Event) -> bool:
+        return content(event) in self._contents
+
+    @property
+    def time(self) -> str | None:
+        return next((event.where.time for event in self.events if event.where.time), None)
 
     @property
     def is_failure(self) -> bool:
-        return any("kind" in facts for facts in self.facts.values())
+        return not all(issubclass(kind, _NO_FAILURE) for kind in self._by_type)
 
-    def find(self, name: str) -> Any:
-        return next((facts[name] for facts in self.facts.values() if name in facts), None)
+    def takes(self, engine: Engine | None) -> bool:
+        return agree(self.engine, engine) or "host" in (self.engine, engine)
 
-    def note(self, context: int | None, facts: Facts) -> None:
-        _merge(self.facts.setdefault(context, {}), facts)
+    def is_of(self, event: e.OfTask | e.Collective) -> bool:
+        """Whether an event with this task's id is about this run of it."""
+        if isinstance(event, e.Collective):
+            ranks = (each.rank for each in self.all(e.Collective) if each.tag == event.tag)
+            is_alike = agree(self.device, event.device) and all(agree(r, event.rank) for r in ranks)
+        else:
+            is_alike = (
+                agree(self.stream_id, event.stream_id)
+                and agree(self.device, event.device)
+                and agree(self.chip, event.chip)
+                and agree(self.wraps, event.wraps)
+                and self.takes(engine_of(event))
+            )
+        if isinstance(event, e.Dumped) and event.is_launch:
+            return is_alike and self.launch == event.dump
+        return is_alike and self.is_near(event.where) and not self._has_printed(event)
 
-    def absorb(self, other: "Incident") -> None:
-        for context, facts in other.facts.items():
-            self.note(context, facts)
+    def is_near(self, where: e.Where) -> bool:
+        first = self.events[0].where
+        is_copy = where.is_repeat or first.is_repeat or where.in_plog != first.in_plog
+        return apart(self.time, where.time) <= (_LATEST_REPEAT if is_copy else SOON)
 
-    def failures(self, pid: int | None, label: str | None) -> list[Failure]:
-        if not self.is_failure:
-            return []
-        contexts: list[int | None] = [context for context in self.facts if context is not None]
-        return [self._failure(context, pid=pid, label=label) for context in contexts or [None]]
-
-    def _failure(self, context: int | None, **facts: Any) -> Failure:
-        for key in dict.fromkeys([context, None]):
-            _merge(facts, self.facts.get(key, {}))
-        if self.ids:
-            facts["stream_id"], facts["task_id"] = self.ids
-        evidence = sorted(facts.pop("evidence", {}).values(), key=lambda each: each[0])
-        _, source, line, _ = evidence[0]
-        times = [time for *_, time in evidence if time]
-        facts["cores"] = sorted(facts.get("cores", ()))
-        facts["tensors"] = [
-            Tensor(index=index, **tensor)
-            for index, tensor in sorted(facts.get("tensors", {}).items())
+    def _has_printed(self, event: e.Event) -> bool:
+        """A thread prints a task's completion or record once, so a second is another task's."""
+        is_once = isinstance(event, _ONCE) or getattr(event, "serial", None) is not None
+        if not is_once or event.where.is_repeat or not event.where.in_plog:
+            return False
+        times = [
+            each.where.time
+            for each in self._by_type.get(type(event), ())
+            if (each.wording, each.where.thread) == (event.wording, event.where.thread)
         ]
-        return Failure(
-            **facts,
-            context_id=context,
-            source=source,
-            line=line,
-            time=min(times, default=None),
-            evidence=list(dict.fromkeys(f"{source}:{line}" for _, source, line, _ in evidence)),
-            launch_is_guess=self.launch_is_guess,
-        )
+        return bool(times) and event.where.time not in times
 
 
-def _merge(ours: Facts, theirs: Facts) -> None:
-    """The first word on each matter stands, and collections grow."""
-    same_side = ours.get("core_kind") in (None, theirs.get("core_kind"))
-    for name, value in theirs.items():
-        if name == "cores":  # a mix kernel's two kinds of core are numbered apart
-            ours.setdefault(name, set()).update(value if same_side else ())
-        elif isinstance(value, dict):
-            known = ours.setdefault(name, {})
-            known.update({key: item for key, item in value.items() if key not in known})
-        elif name not in ours or (name, ours[name]) == ("kind", "other"):
-            ours[name] = value
+_NO_FAILURE = (
+    e.Dumped,
+    e.GraphNode,
+    e.Slot,
+    e.SlotCore,
+    e.Arguments,
+    e.KernelFacts,
+    e.TilingData,
+    e.TensorLine,
+    e.CorrectedPc,
+)

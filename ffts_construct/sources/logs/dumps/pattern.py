@@ -1,10 +1,9 @@
-"""The notation that the table of line forms is written in.
+"""The notation that the table of word forms is written in.
 
 A pattern is a regular expression that starts where its marker does. In it:
 
     <name>       a decimal number            <name:hex>    a hex number, with or without 0x
     <name:TEXT>  text that matches TEXT      <words:TEXT>  the same, kept as bytes
-    <name:long>  a decimal of 64 bits
     ¦            the line may end here: it was cut, or an older version prints no more
 
 A number counts only if something follows it on its line, since a cut number is not a smaller one.
@@ -17,19 +16,20 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
-from ffts_construct.sources.logs.incident import Facts
 from ffts_construct.sources.logs.session import Thread
 
+Facts = dict[str, Any]
+"""The placeholders that a line filled."""
 Handler = Callable[[Thread, str, Facts], None]
 
 _PLACEHOLDER = re.compile(r"(?<!\?P)<(\w+)(\.?)(?::([^>]+))?>")
-_NUMBERS = {None: r"\d{1,10}", "long": r"\d{1,20}", "hex": r"(?:0x)?[0-9a-fA-F]{1,16}"}
+_NUMBERS = {None: r"\d{1,10}", "hex": r"(?:0x)?[0-9a-fA-F]{1,16}"}
 
 
 @dataclass(frozen=True)
 class Form:
     name: str
-    """A word form's code, such as R5, or the name of an error line's wording."""
+    """Its code, such as R5."""
     marker: str
     """Text that every such line has. Only lines with a marker are ever parsed."""
     pattern: str
@@ -47,7 +47,7 @@ class Form:
 
     @cached_property
     def _readers(self) -> dict[str, Callable[[bytes], Any]]:
-        numbers: dict[str, Callable[[bytes], Any]] = {"": int, "long": int, "hex": _hex}
+        numbers: dict[str, Callable[[bytes], Any]] = {"": int, "hex": _hex}
         return {
             name: numbers.get(kind, bytes if name == "words" else _text)
             for name, _, kind in _PLACEHOLDER.findall(self.before + self.pattern)

@@ -12,8 +12,8 @@ from ffts_construct.layout.contexts import CONTEXT_BYTES
 from ffts_construct.layout.enums import FFTS_PLUS, TYPE_NAMES
 from ffts_construct.layout.sqe import SQE_BYTES
 from ffts_construct.layout.table import BY_TYPE, layout_of
-from ffts_construct.sources.logs.dump import Dump
-from ffts_construct.sources.logs.incident import Facts
+from ffts_construct.sources.logs.dumps.dump import Dump
+from ffts_construct.sources.logs.dumps.pattern import Facts
 from ffts_construct.sources.logs.session import Ids, Thread
 from ffts_construct.task.model import Launch, launch_counts
 from ffts_construct.task.words import spans
@@ -81,12 +81,9 @@ def end(thread: Thread, form: str, facts: Facts) -> None:
 def host_heading(thread: Thread, form: str, facts: Facts) -> None:
     if ids := ids_of(facts):
         dump = _host_dump(thread, form, facts["id"], 0)
-        if dump.origin.stream_id is not None and ids != (
-            dump.origin.stream_id,
-            dump.origin.task_id,
-        ):
+        if dump.ids not in (None, ids):
             dump = thread.begin_host(form)
-        if dump.origin.stream_id is None:
+        if dump.ids is None:
             thread.name_host(dump, ids)
 
 
@@ -97,7 +94,7 @@ def submitted(thread: Thread, form: str, facts: Facts) -> None:
     if ids and thread.last_launch is not None:
         dump = thread.spool[thread.last_launch]
         if dump.origin.forms[0] == form and dump.origin.stream_id in (None, ids[0]):
-            thread.process.rename(dump, ids)
+            thread.launches.name(dump, ids)
             thread.spool[dump.serial] = dump
 
 
@@ -146,8 +143,7 @@ def device_words(
         or form not in piece.origin.forms
         or not (id, 0) <= thread.piece_cursor <= (id, first)
     ):
-        _turn_to_owner(thread, form)
-        piece = thread.piece = thread.new_dump(form, "device")
+        piece = thread.begin_piece(form, None, id)
         if form == "R4":
             piece.total, piece.layouts[0] = 1, "MixAicAiv"
         elif layout := _LAYOUT_OF_WORDING.get(wording):
@@ -156,31 +152,15 @@ def device_words(
     thread.piece_cursor = cursor
 
 
-def _turn_to_owner(thread: Thread, form: str) -> None:
-    """Word lines name no task. The line that does comes before in some forms, after in others."""
-    thread.close_piece()
-    if form not in thread.expected_forms:
-        thread.unnamed_incident()
-    thread.expected_forms -= {"R4"}  # a mix kernel has one context
-
-
-def _name_task(thread: Thread, ids: Ids, words_are_its: bool) -> None:
-    is_words_alone = thread.incident is not None and not thread.incident.facts
-    thread.named_incident(ids, adopt=words_are_its and is_words_alone)
-
-
 def device_heading(thread: Thread, form: str, facts: Facts) -> None:
     """R3's begin line and its line for each context, and R2's detail line."""
     if not (ids := ids_of(facts)):
         return
-    thread.close_piece()
-    is_within_dump = form == "R3" and "total" not in facts
-    follows_r2 = thread.device is not None and thread.device.origin.forms == ["R2"]
-    _name_task(thread, ids, is_within_dump or follows_r2)
-    thread.piece = piece = thread.new_dump(form, "device")
+    thread.report_launch(ids)
+    piece = thread.begin_piece(form, ids, facts.get("id"))
     piece.total, piece.opened = facts.get("total"), "total" in facts
     if "id" in facts:
-        thread.context, thread.piece_cursor = facts["id"], (facts["id"], 0)
+        thread.piece_cursor = (facts["id"], 0)
         if "code" in facts:
             piece.layouts[facts["id"]] = layout_of(facts["code"]).name
     else:
@@ -188,9 +168,9 @@ def device_heading(thread: Thread, form: str, facts: Facts) -> None:
 
 
 def device_end(thread: Thread, form: str, facts: Facts) -> None:
+    thread.close_piece()
     if ids := ids_of(facts):
-        _name_task(thread, ids, words_are_its=True)
-    thread.expected_forms -= {"R3"}
+        thread.report(form, None, ids)
 
 
 def host_sqe_half(thread: Thread, form: str, facts: Facts) -> None:
@@ -200,7 +180,8 @@ def host_sqe_half(thread: Thread, form: str, facts: Facts) -> None:
     if _is_ffts_plus(data):
         thread.close_host()
         dump = _launch_of(thread, data) or thread.new_dump(form, "host")
-        dump.origin.forms += [form] * (form not in dump.origin.forms)
+        if form not in dump.origin.forms:
+            dump.origin.forms.append(form)
         dump.sqe, dump.logged = data, _counts(data)
         thread.spool[dump.serial], thread.last_launch = dump, dump.serial
     elif thread.last_launch is not None:
@@ -220,23 +201,23 @@ def _launch_of(thread: Thread, sqe: bytes) -> Dump | None:
 
 def device_sqe_heading(thread: Thread, form: str, facts: Facts) -> None:
     close_sqe(thread)
-    if ids := ids_of(facts):
-        thread.named_incident(ids, adopt=False)
+    thread.sqe = thread.new_dump(form, "device")
+    thread.report(form, thread.sqe.serial, ids_of(facts))
 
 
 def device_sqe_word(thread: Thread, form: str, facts: Facts) -> None:
     for index, word in re.findall(rb"(\d+)\]=(\w+)", facts["words"]):
         if int(index) <= max(thread.sqe_words, default=-1):
             close_sqe(thread)
-            thread.turn_to(None)
-        if not thread.sqe_words:
-            thread.sqe = thread.new_dump(form, "device")
+        if thread.sqe is None:
+            device_sqe_heading(thread, form, {})
         thread.sqe_words[int(index)] = little_endian(word)
 
 
 def close_sqe(thread: Thread) -> None:
     """Only an SQE whose FFTS type is 4 is ours: a plain kernel's has another layout."""
-    words, dump, thread.sqe_words = thread.sqe_words, thread.sqe, {}
+    words, dump = thread.sqe_words, thread.sqe
+    thread.sqe_words, thread.sqe = {}, None
     data = b"".join(words.get(j, bytes(4)) for j in range(_SQE_WORDS))
     if dump is None or not _is_ffts_plus(data):
         return
@@ -246,11 +227,7 @@ def close_sqe(thread: Thread) -> None:
         dump.sqe = data
     if {6, 7} <= words.keys():
         dump.logged = _counts(data)
-    if thread.incident is None:
-        thread.unnamed_incident()
-    thread.close_piece()
-    thread.piece = dump
-    thread.close_piece()
+    thread.spool[dump.serial] = dump
 
 
 def _sqe(data: bytes) -> Sqe:

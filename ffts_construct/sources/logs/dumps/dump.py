@@ -2,14 +2,14 @@
 
 import tempfile
 from array import array
-from collections.abc import Iterator
+from contextlib import suppress
 
 import msgspec
 
 from ffts_construct.codec.buffers import decode_as
 from ffts_construct.codec.partial import ALL_WORDS, WORDS
 from ffts_construct.codec.records import Sqe
-from ffts_construct.errors import place
+from ffts_construct.errors import FftsError, place
 from ffts_construct.layout.contexts import CONTEXT_BYTES
 from ffts_construct.layout.sqe import SQE_BYTES
 from ffts_construct.layout.table import COMMON
@@ -38,6 +38,11 @@ class Dump(msgspec.Struct):
     opened: bool = False
     """Whether the log's own begin line was seen, of which one dump has one."""
     warnings: list[str] = []
+
+    @property
+    def ids(self) -> tuple[int, int] | None:
+        stream, task = self.origin.stream_id, self.origin.task_id
+        return None if stream is None or task is None else (stream, task)
 
     def put(self, id: int, first: int, data: bytes) -> None:
         if len(data) == CONTEXT_BYTES:
@@ -118,6 +123,10 @@ class Dump(msgspec.Struct):
         return task
 
 
+class NoScratchSpaceError(FftsError):
+    """Not the input's fault, so no file is blamed or skipped for it."""
+
+
 class Spool:
     """Dumps by serial number. A failure may name any earlier launch, and a log has any number."""
 
@@ -137,8 +146,15 @@ class Spool:
 
     def __setitem__(self, serial: int, dump: Dump) -> None:
         data = self._encode(dump)
-        self._offsets[serial] = self._file.seek(self._end)
-        self._end += self._file.write(len(data).to_bytes(4, "little") + data)
+        try:
+            self._offsets[serial] = self._file.seek(self._end)
+            self._end += self._file.write(len(data).to_bytes(4, "little") + data)
+            self._file.flush()
+        except OSError as error:
+            raise NoScratchSpaceError(
+                f"no room for a log's contexts in {tempfile.gettempdir()} ({error.strerror}): "
+                "free some there, or set TMPDIR to another directory"
+            ) from None
 
     def __getitem__(self, serial: int) -> Dump:
         self._file.seek(self._offsets[serial])
@@ -147,8 +163,10 @@ class Spool:
     def __delitem__(self, serial: int) -> None:
         self._offsets[serial] = -1
 
-    def serials(self) -> Iterator[int]:
-        return (serial for serial, offset in enumerate(self._offsets) if offset >= 0)
+    def __len__(self) -> int:
+        """How many serial numbers have been given out."""
+        return len(self._offsets)
 
     def close(self) -> None:
-        self._file.close()
+        with suppress(OSError):  # what could not be written is no longer wanted
+            self._file.close()

@@ -1,0 +1,1 @@
+"""The fast path for context words: a table of forms, and a handler for each."""

@@ -1,0 +1,1 @@
+"""From a line to its events: `runtime`, `dumper` and `hccl` are the table of wordings."""
