@@ -17,6 +17,7 @@ settings.register_profile(
 )
 settings.register_profile("thorough", settings.get_profile("quick"), max_examples=1500)
 settings.load_profile("quick")
+os.environ["COLUMNS"] = "100"
 
 
 @pytest.fixture(scope="session")

@@ -1,12 +1,17 @@
-"""Rewrites the files that are generated from the field table and the rules.
+"""Rewrites the files that are generated from the tables, and the results that tests expect.
 
-Run `python tests/regenerate.py` after changing either. A test fails while one is out of date.
+Run `python tests/regenerate.py` after a change that is meant, and read the diff. A test fails while
+one of them is out of date.
 """
 
+import os
 from pathlib import Path
+
+from support import ffts
 
 from ffts_construct.graph.rules import RULES
 from ffts_construct.layout.table import LAYOUTS
+from ffts_construct.sources.logs.lines.read import ROWS, events_in, single_spaced
 from ffts_construct.views import fields
 
 ROOT = Path(__file__).parent.parent
@@ -75,7 +80,34 @@ def rule_reference():
     return lines + markdown_table(("rule", "severity", "when", "effect"), rows)
 
 
+def row_events():
+    for row in ROWS:
+        yield row.sample
+        yield from (f"    {each.event!r}" for each in events_in(single_spaced(row.sample.encode())))
+
+
+def printed(command, pattern, *options):
+    def lines():
+        os.environ["COLUMNS"] = "100"
+        before = os.getcwd()
+        os.chdir(ROOT / "tests" / "data")
+        try:
+            for path in sorted(Path().glob(pattern)):
+                yield " ".join(["$ ffts", command, str(path), *options])
+                yield ffts(command, path, *options).out
+        finally:
+            os.chdir(before)
+
+    return lines
+
+
 GENERATED = {
+    "tests/data/expected/events.txt": row_events,
+    "tests/data/expected/failures.txt": printed("explain", "failures/*.log"),
+    "tests/data/expected/failures-json.txt": printed("explain", "failures/*.log", "--format=jsonl"),
+    "tests/data/expected/logs.txt": printed("explain", "logs/*.log"),
+    "tests/data/expected/jobs.txt": printed("ranks", "jobs/*"),
+    "tests/data/expected/jobs-json.txt": printed("ranks", "jobs/*", "--format=jsonl"),
     "ffts_construct/codec/records.pyi": record_stub,
     "docs/fields.md": field_reference,
     "docs/rules.md": rule_reference,

@@ -65,3 +65,17 @@ def write(path, content):
     path.parent.mkdir(parents=True, exist_ok=True)
     path.write_bytes(content if isinstance(content, bytes) else content.encode())
     return path
+
+
+def plog(*messages, pid=900, thread=1, time="2026-03-02-10:00:00", level="ERROR"):
+    return "".join(
+        f"[{level}] RUNTIME({pid},python3):{time}.000.{tick % 1000:03} [a.cc:1]{thread} F:{text}\n"
+        for tick, text in enumerate(messages)
+    )
+
+
+def facts(path, *options):
+    """What `explain` finds, without where it stands."""
+    places = ("source", "line", "evidence", "tasks")
+    objects = ffts("explain", path, "--format", "jsonl", *options).objects
+    return [{key: value for key, value in each.items() if key not in places} for each in objects]

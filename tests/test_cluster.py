@@ -15,6 +15,7 @@ COMMANDS = [
     ["decode", "--task", 7, "--task", 2],
     ["decode", "--failed", "--all"],
     ["explain", "--all"],
+    ["ranks", "--all"],
 ]
 
 
@@ -66,8 +67,27 @@ def test_a_dead_worker_costs_only_its_own_files(ranks, monkeypatch):
         reading = read(".", executor=executor)
         ranks_read = [task.origin.source.split("/")[1] for task in reading]
     assert ranks_read == [f"rank{n}" for n in (0, 0, 1, 3, 4, 4, 5, 6, 7)]
-    [warning] = reading.warnings
-    assert "rank2/debug/plog/plog-4711_0.log" in warning and "its worker died" in warning
+    assert reading.warnings == [
+        f"./rank2/debug/plog/plog-4711_{part}.log: not read: its worker died" for part in (0, 1)
+    ]
+
+
+def read_with_a_bug(each, **options):
+    raise ZeroDivisionError
+
+
+def test_a_bug_in_a_worker_is_as_loud_as_without(ranks, monkeypatch):
+    monkeypatch.setattr("ffts_construct.sources.read.read_batch_whole", read_with_a_bug)
+    with pytest.raises(ZeroDivisionError), process_pool(2) as executor:
+        list(read(".", executor=executor))
+
+
+def test_a_cluster_with_no_workers_ends_with_a_message(ranks, monkeypatch):
+    distributed = pytest.importorskip("distributed")
+    monkeypatch.setattr("ffts_construct.sources.cluster.PATIENCE", 1.0)
+    with distributed.LocalCluster(n_workers=0, host="127.0.0.1", dashboard_address=None) as cluster:
+        result = ffts("ranks", ".", "--scheduler", cluster.scheduler_address)
+    assert result.status == 2 and "it has no workers" in result.err
 
 
 def test_explaining_many_ranks_holds_few_of_their_tasks(here):

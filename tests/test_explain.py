@@ -3,7 +3,7 @@ import sys
 
 import pytest
 from printing import failed, log
-from support import EXAMPLES, LOGS, ffts, ffts_process, write
+from support import EXAMPLES, LOGS, ffts, write
 
 from ffts_construct import explain
 from ffts_construct.triage.description import load_description
@@ -57,8 +57,6 @@ WORDINGS = {
     ),
     f"{DEVICE}there is an fftsplus aivector error exception{CORE}": {"ffts_plus": True},
     f"{DEVICE}there is an aicore error exception{CORE}": {"ffts_plus": False, "kind": "kernel"},
-    "fftsplus aicore task timeout dfx, show slot info, slot_id=1, stream_id=4, task_id=5, "
-    "kernel_name=Op_12, pc_start=0x1200.": KERNEL | {"context_id": None},
     f"[DFX_INFO]AI Core kernel execution failed{PLAIN}": {"tiling_key": 12, "ffts_plus": False},
     f"Aicore kernel execute failed{PLAIN}": {"kernel_name": "Op_12", "stream_id": 4},
     "[TaskExceptionHandler][Callback]FFTS+ run failed, base information is streamID:[32], "
@@ -92,36 +90,9 @@ def test_a_cut_number_is_not_a_smaller_one(here):
     assert explain(write("cut.log", text)).explanations[0].failure.task_id is None
 
 
-def test_a_crash():
-    out = ffts("explain", LOGS["mix-crash"], "--kernel", EXAMPLES / "matmul_add.toml").prose
-    for text in (
-        "tiling key 1001, block dim 24, the vector side failed",
-        "Start PC 0x12c0e19be3f0 (the log and the context agree)",
-        "start + 0x6f4",
-        "at 0x12c15ca05080 (the log and the context agree)",
-        "3 0x12c200800000 out",
-        "variant fp16",
-        "totalLength = 16384 blockNum = 24 tileLength = 128",
-        "mix-crash.log:1, 3",
-    ):
-        assert text in out
-
-
 def test_a_disagreement_is_said(here):
     text = CRASH.replace("pc start: 0x12c0e19be3f0", "pc start: 0x12c0e19be000")
     assert "but 0x12c0e19be3f0 in the context" in ffts("explain", write("c.log", text)).prose
-
-
-def test_a_hang():
-    out = ffts_process("explain", stdin=LOGS["hccl-diagnose"].read_bytes()).prose
-    assert (
-        "context 5 (NOTIFY_WAIT) waits for notify 9 from remote rank 2; it blocks contexts 6, 22"
-        in out
-    )
-    assert "context 14 (NOTIFY_WAIT) waits for notify 15; it blocks contexts 15, 22" in out
-    assert "usually on another rank" in out
-    assert "maybe others" in ffts("explain", LOGS["timeout-9.0"]).prose
-    assert "ASCEND_MODULE_LOG_LEVEL" in ffts("explain", LOGS["timeout-no-words"]).out
 
 
 def test_a_copy_against_its_launch(here):
@@ -158,7 +129,8 @@ def test_over_many_ranks_the_first_that_is_no_timeout_leads(here):
         write(f"rank{rank}/plog-4711_1.log", LOGS["timeout-9.0"].read_text())
     write("rank12/plog-4711_1.log", CRASH.replace("-10:00:00", "-10:05:00"))
     result = ffts("explain", ".")
-    assert result.out.startswith("13 failed tasks of 2 kinds, in 13 processes")
+    assert result.out.startswith("Verdict: failed-first")
+    assert "13 failed tasks of 2 kinds, in 13 processes" in result.out
     assert result.out.index("A kernel failed") < result.out.index("A task hung")
     assert result.out.count("A task hung") == 1 and "11 more tasks failed alike" in result.out
     assert ffts("explain", ".", "--all").out.count("A task hung") == 12

@@ -3,7 +3,7 @@
 from decimal import Decimal
 
 import pytest
-from support import BUFFERS, EXAMPLES, LOGS, buffer, ffts, task_of, write
+from support import BUFFERS, DATA, EXAMPLES, LOGS, buffer, ffts, task_of, write
 
 from ffts_construct import (
     ContextType,
@@ -190,3 +190,15 @@ def test_the_real_profile(real):
     out = ffts("replay", BUFFERS["mix-with-memset"], *options).prose
     assert "0 NonZero57_MemSet 1699529623268645.5 us 8.02 us" in out and "4.74 us" in out
     assert "critical path: 0 -> 1" in out and "contradiction" not in out
+
+
+def test_a_hold_is_not_blamed_for_what_would_never_run():
+    out = ffts("replay", DATA / "failures" / "never-runs-anyway.bin", "--hold", 2).out
+    assert "holding 2 blocks nothing\n  never ran: context 4" in out
+
+
+def test_a_profile_of_two_devices():
+    path = DATA / "failures" / "two-devices.csv"
+    for device, duration in enumerate(["31.5", "99.5"]):
+        [run] = read_timings(path, stream_id=2, task_id=8, device=device)
+        assert str(run[1].duration) == duration

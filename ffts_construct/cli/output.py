@@ -72,7 +72,9 @@ def _count_warnings(ctx: click.Context) -> None:
 
 
 def note(notes: Iterable[str]) -> None:
+    width = line_width.set(sys.maxsize)  # a message is one line
     say(*(each if each.startswith(" ") else f"note: {each}" for each in notes))
+    line_width.reset(width)
 
 
 def _wants_colour(stream: IO[Any]) -> bool:

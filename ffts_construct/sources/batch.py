@@ -102,12 +102,12 @@ def _scan(session: Session, source: Source, result: Result, progress: Progress |
     except InputError as error:
         if isinstance(error, TooLargeError) and source.budget:
             raise
-        session.coverage.files -= 1
         result.note(error, source)
 
 
 def _harvest(session: Session, names: list[str], request: Request, result: Result) -> None:
-    found = harvest(session, request.selection, list(dict.fromkeys(names)))
+    scanned = [name for name in dict.fromkeys(names) if name in session.serials]
+    found = harvest(session, request.selection, scanned)
     result.task_count, result.processes, result.tasks, result.coverage = found
 
 

@@ -15,6 +15,12 @@ MESH = split(buffer("hccl-mesh"))
 FILLER = "UpdateLatestRecord: device_id=0, event_id=-1, cur stream_id=3, cur task_id=3, status=2"
 
 
+def errors(number):
+    """A few errors of no interest, amid other lines."""
+    unrelated = log([f"halMemAlloc failed: device_id=0, size={number}, drvRetCode=6"], tid=1)
+    return unrelated + log([FILLER] * 10, tid=1, style=1)
+
+
 def launch(number, tid=4790):
     return log(r5(MESH, 4, number % 65536), tid=tid, style=1)
 
@@ -33,6 +39,7 @@ def interleaved(number):
 def write_log(path, piece, megabytes):
     path.parent.mkdir(parents=True, exist_ok=True)
     with path.open("w") as file:
+        file.write(launch(0))
         for number in range(1 << 30):
             file.write(piece(number))
             if file.tell() >= megabytes * 10**6:
@@ -46,6 +53,7 @@ def main(directory):
     markers.write_bytes(b"\n".join(MARKERS))
     for name, piece, megabytes in (
         ("sparse", sparse, 200),
+        ("100,000 errors", errors, 200),
         ("dense", launch, 100),
         ("interleaved", interleaved, 100),
     ):
@@ -60,6 +68,19 @@ def main(directory):
             f"{name} log, {megabytes} MB: decode's time over grep's", times["decode"], times["grep"]
         )
         ratio(f"{name} log: explain's time over a scan's", times["explain"], times["scan"])
+        if piece is errors:
+            ratio(f"{name} log: explain's time over grep's", times["explain"], times["grep"])
+            show(f"{name} log: peak memory", peak_megabytes(*FFTS, "explain", path), "MB")
+        if piece is sparse:
+            archive = directory / "log.tar.gz"
+            command("tar", "-czf", archive, "-C", directory, path.name)()
+            times = race(
+                tar=command("sh", "-c", f"tar -xzOf {archive} | grep -cFf {markers}"),
+                explain=command(*FFTS, "explain", archive),
+            )
+            ratio(
+                "the same as tar.gz: explain's time over tar | grep", times["explain"], times["tar"]
+            )
     path = write_log(directory / "plog.log", launch, 1000)
     show(
         "dense log, 1000 MB, one task selected: peak memory",

@@ -128,10 +128,21 @@ class Incident:
                 and agree(self.chip, event.chip)
                 and agree(self.wraps, event.wraps)
                 and self.takes(engine_of(event))
+                and not self._is_another_devices(event)
             )
         if isinstance(event, e.Dumped) and event.is_launch:
             return is_alike and self.launch == event.dump
         return is_alike and self.is_near(event.where) and not self._has_printed(event)
+
+    def _is_another_devices(self, event: e.OfTask) -> bool:
+        """A line names the device or the chip. They may differ, but not across two threads."""
+        ours, theirs = (self.device, self.chip), (event.device, event.chip)
+        if any(None not in pair for pair in zip(ours, theirs, strict=True)):
+            return False
+        first, where = self.events[0].where, event.where
+        are_own = all(each.in_plog and not each.is_repeat for each in (first, where))
+        numbers = {*ours, *theirs} - {None}
+        return are_own and first.thread != where.thread and len(numbers) > 1
 
     def is_near(self, where: e.Where) -> bool:
         first = self.events[0].where

@@ -40,7 +40,7 @@ _CLUES = [
     b"ccurred", b"cqe", b"rtCode", b"[TaskExc", b"[TaskExec", b"CommInit", b"HcomCreateGroup",
     b"[HCCL_TRACE]", b"Info]", b"commm", b"destroy", b"establish", b"fail.", b"Userrank",
     b"LinkInfo", b"opIndex", b"RankID", b"Watchdog", b"isAddrFlat", b"_TIMEOUT", b"ExecTimeOut",
-    b"event_name", b"fault task", b"ModelExecuteTask", b"busy", b"type_name", b"rtsq_id", b"[PID:",
+    b"event_name", b"Real", b"ModelExecuteTask", b"busy", b"type_name", b"rtsq_id", b"[PID:",
 ]
 # Only the console has these, so a block of plain plog is spared the search for them.
 _CONSOLE_CLUES = [

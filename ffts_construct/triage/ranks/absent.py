@@ -76,7 +76,9 @@ def _gone_without_a_log(
         return
     devices = ", ".join(map(str, list(news)[:4])) + (", ..." if len(news) > 4 else "")
     waits = case.who_waits(nodes, _them(len(news))) if nodes else "other ranks timed out"
-    name, ranks = _missing(case, nodes) if nodes else (None, [])
+    # The news is of a device. Which rank that is follows only if no other log is missing.
+    everyone = case.job.communicators.get(case.job.numbering or "")
+    name, ranks = (everyone.name, everyone.missing) if everyone else (None, [])
     is_known = len(ranks) == len(news)
     who = f"{ranks_in_words(ranks)} of {name} ({devices})" if is_known else f"the rank on {devices}"
     text = f"{who} {what}; {waits}. Its own log is not here."
