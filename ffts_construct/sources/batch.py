@@ -34,6 +34,7 @@ class Request:
     reader: Reader
     selection: Selection
     byte_order: ByteOrder | None
+    wants_words: bool = True
 
 
 @dataclass
@@ -60,7 +61,7 @@ class Result:
 def read_batch(batch: Batch, request: Request, progress: Progress | None = None) -> Result:
     result, first = Result(), batch.sources[0]
     if batch.kind == "log":
-        session = Session()
+        session = Session(request.wants_words)
         for source in batch.sources:
             _scan(session, source, result, progress)
         _harvest(session, [source.name for source in batch.sources], request, result)
@@ -134,7 +135,7 @@ def _read_archive(
     """Gives what the directory that it was made from would."""
     from ffts_construct.sources.archives import members  # few runs need tarfile
 
-    session = Session()
+    session = Session(request.wants_words)
     logs: list[Found] = []
     buffers: dict[str, list[Task]] = {}
     for member in members(archive, progress):

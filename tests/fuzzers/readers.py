@@ -8,6 +8,7 @@ current directory.
 """
 
 import contextlib
+import shutil
 import subprocess
 import sys
 import tempfile
@@ -18,13 +19,15 @@ import atheris
 with atheris.instrument_imports(include=["ffts_construct"]):
     import ffts_construct as ffts
     from ffts_construct.authoring import assemble, disassemble  # noqa: F401
-    from ffts_construct.sources import profile, read  # noqa: F401
+    from ffts_construct.sources import archives as _  # noqa: F401
+    from ffts_construct.sources.logs.lines.read import ROWS
     from ffts_construct.sources.logs.scan import MARKERS
     from ffts_construct.triage import explain  # noqa: F401
-    from ffts_construct.views import contexts, explanations, graphs, jsonl
+    from ffts_construct.views import contexts, explanations, graphs, jsonl, ranks
 
 ROOT = Path(__file__).parent.parent.parent
 EXAMPLES, DATA = ROOT / "examples", ROOT / "tests" / "data"
+JOBS = sorted((DATA / "jobs").iterdir())
 BUFFERS = [DATA / "buffers" / f"{name}.bin" for name in ("cache-ops", "auto-window", "if-else")]
 
 
@@ -37,9 +40,11 @@ def use_tasks(path, format):
 
 
 def use_log(path, **options):
-    found = ffts.explain(path, **options).explanations
-    list(explanations.explanation_lines(found))
-    [jsonl.line(explanations.explanation_object(each)) for each in found]
+    diagnosis = ffts.explain(path, **options)
+    list(explanations.diagnosis_lines(diagnosis))
+    [jsonl.line(explanations.explanation_object(each)) for each in diagnosis.explanations]
+    if diagnosis.job:
+        list(ranks.verdict_lines(diagnosis.job))
 
 
 def use_profile(path):
@@ -55,12 +60,23 @@ def printed(*commands):
 
 def log_pieces():
     texts = [path.read_bytes() for path in (DATA / "logs").iterdir()]
-    return [piece for text in texts for piece in (text[:7000], text[-3000:])]
+    texts += [path.read_bytes() for path in (DATA / "failures").glob("*.log")]
+    texts += [path.read_bytes() for path in (DATA / "pastes").glob("*.*")]
+    texts += [b"".join(p.read_bytes() for p in sorted(job.rglob("*.log"))) for job in JOBS]
+    texts += ["\n".join(row.sample for row in ROWS[at:][:12]).encode() for at in range(0, 110, 6)]
+    pieces = [piece for text in texts for piece in (text[:7000], text[-3000:])]
+    return [*pieces, *archives()]
+
+
+def archives():
+    for form in ("zip", "tar", "gztar", "xztar", "bztar"):
+        name = shutil.make_archive(f"{tempfile.mkdtemp()}/job", form, JOBS[0] / "debug")
+        yield Path(name).read_bytes()
 
 
 FFTS = f"{sys.executable} -m ffts_construct decode --format"
 TARGETS = {
-    "log": (lambda path: (use_tasks(path, "log"), use_log(path, format="log")), log_pieces),
+    "log": (lambda path: (use_tasks(path, "log"), use_log(path)), log_pieces),
     "hex": (
         lambda path: (use_tasks(path, "hex"), use_tasks(path, None)),
         lambda: printed(
@@ -91,7 +107,7 @@ def main(target, *flags):
         with contextlib.suppress(ffts.FftsError):
             use(path)
 
-    limits = ["-timeout=10", "-rss_limit_mb=1500", "-max_len=8000"]
+    limits = ["-timeout=10", "-rss_limit_mb=1500", "-max_len=12000"]
     limits += [f"-dict={words}"] * (target == "log")
     atheris.Setup([sys.argv[0], str(corpus), *limits, *flags], run)
     atheris.Fuzz()

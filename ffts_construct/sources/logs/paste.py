@@ -9,7 +9,6 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
-from itertools import pairwise
 
 import msgspec
 
@@ -17,7 +16,6 @@ MAX_REVERSED = 64 << 20
 """Characters of a log that stands newest first. It must be held whole to be turned round."""
 
 _BLOCK = 64 << 10
-_SAMPLED_LINES = 6
 _NARROWEST = 40
 _USUAL_WIDTHS = (80, 100, 120, 132, 160, 200)
 
@@ -27,21 +25,20 @@ _NO_WIDTH = re.compile("[\u00ad\u200b-\u200d\u2060\ufeff]")
 _JSON_STRING = re.compile(r'"(?:[^"\\\n]|\\.){0,20000}"')
 _HOST_KEYS = ("pod_name", "pod", "hostname", "host", "node")
 _PLOG_LINE = re.compile(r"\[[A-Z]+\] ?\w+\((\d+),[^()\n]{0,80}\) ?: ?(\d{4}-[\d:.-]{14,22})")
+_WHOLE_LINE = r"(\[[A-Z]+\] ?\w+\(-?\d+,[^()\n]*\) ?: ?\d\d\d\d-.*\n)"
+_PLOG_LINES = re.compile(f"{_WHOLE_LINE * 3}(?:{_WHOLE_LINE}|$){{3}}")
 _LINE_START = re.compile(
     r"\[(?:DEBUG|INFO|WARNING|ERROR|EVENT|TRACE|PID: |rank\d)"
     r"|\(\w+ pid=|E[0-9A-Z]\d{4}[:\[ ]|```|\{\""
 )
 
 
-def is_plain_plog(text: str) -> bool:
-    """Whether the lines at both ends are whole plog lines, in order and each once, as in any file
-    that nobody has touched. Such a block needs no closer look."""
-    for lines in text[:2048].split("\n")[1:-1], text[-2048:].split("\n")[1:-1]:
-        heads = [_PLOG_LINE.match(line) for line in lines[:_SAMPLED_LINES]]
-        times = [head[2] for head in heads if head]
-        if len(times) < max(len(heads), 2) or times[0] > times[-1]:
-            return False
-        if any(a == b for a, b in pairwise(lines[:3])):
+def _is_plain_plog(text: str) -> bool:
+    """Whether the lines at both ends are whole plog lines, each once, as in any file that nobody
+    has touched. Such a block needs no closer look."""
+    for at in (0, max(len(text) - 2048, 0)):
+        lines = _PLOG_LINES.match(text, text.find("\n", at) + 1)
+        if lines is None or lines[1] == lines[2] or lines[2] == lines[3]:
             return False
     return True
 
@@ -51,6 +48,8 @@ class Paste:
 
     def __init__(self) -> None:
         self.warnings: list[str] = []
+        self.is_plain_plog = False
+        """Whether the last block was."""
         self._width: int | None = None
         self._last_line = ""
         self._reversed: range | None = None
@@ -76,6 +75,7 @@ class Paste:
     def _turned(self, first: str, rest: Iterator[str], line: int) -> Iterator[str]:
         held, size = [first], len(first)
         for block in rest:
+            self.is_plain_plog = False
             held.append(block)
             if (size := size + len(block)) > MAX_REVERSED:
                 self.warnings.append(
@@ -100,7 +100,8 @@ class Paste:
             text = html.unescape(text)
         if not text.isascii():
             text = _NO_WIDTH.sub("", _ODD_SPACE.sub(" ", text))
-        if is_plain_plog(text):
+        self.is_plain_plog = _is_plain_plog(text)
+        if self.is_plain_plog:
             return text
         return "\n".join(self._once(_rejoined(self._unwrapped(text.split("\n")))))
 

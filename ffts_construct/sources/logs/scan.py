@@ -17,13 +17,13 @@ import msgspec
 from ahocorasick_rs import BytesAhoCorasick, Implementation, MatchKind
 
 from ffts_construct.codec.partial import WORDS
-from ffts_construct.errors import place
+from ffts_construct.errors import InputError, place
 from ffts_construct.sources.logs.dumps import handlers
 from ffts_construct.sources.logs.dumps.forms import BY_MARKER
 from ffts_construct.sources.logs.dumps.pattern import Facts, Form
 from ffts_construct.sources.logs.events import AclCode, Completion, OfTask
 from ffts_construct.sources.logs.lines.read import Found, events_in, single_spaced
-from ffts_construct.sources.logs.paste import Paste, is_plain_plog
+from ffts_construct.sources.logs.paste import Paste
 from ffts_construct.sources.logs.prefix import PLOG_HEAD, Speakers
 from ffts_construct.sources.logs.session import Session, Thread
 
@@ -32,12 +32,13 @@ _LOOK_AHEAD = 6000  # and behind it
 _MOST_QUOTED = 1200
 
 # Every line of the table has one of these. They are few, since past 64 the search loses its
-# vector instructions and is five times slower; and single words, whose spacing cannot change.
+# vector instructions and is five times slower; of four bytes or more, which doubles its speed; and
+# single words, whose spacing cannot change.
 # fmt: off
 _CLUES = [
     b"failed", b"serial", b"errcode:", b"stuck", b"retCode", b"rrorCode", b"ErrCode", b"register",
-    b"dfx", b"[AIC_INFO]", b"tilingKey", b"[Dump][Exc", b"[ASSERT]", b"ECC,", b"eartbeat",
-    b"ccurred", b"cqe", b"rtCode", b"[TaskExc", b"[TaskExec", b"CommInit", b"HcomCreateGroup",
+    b"dfx,", b"[AIC_INFO]", b"tilingKey", b"[Dump][Exc", b"[ASSERT]", b"ECC,", b"eartbeat",
+    b"ccurred", b"cqe ", b"rtCode", b"[TaskExc", b"[TaskExec", b"CommInit", b"HcomCreateGroup",
     b"[HCCL_TRACE]", b"Info]", b"commm", b"destroy", b"establish", b"fail.", b"Userrank",
     b"LinkInfo", b"opIndex", b"RankID", b"Watchdog", b"isAddrFlat", b"_TIMEOUT", b"ExecTimeOut",
     b"event_name", b"Real", b"ModelExecuteTask", b"busy", b"type_name", b"rtsq_id", b"[PID:",
@@ -46,6 +47,12 @@ _CLUES = [
 _CONSOLE_CLUES = [
     b"5070", b"5079", b"1070", b"2070", b"TraceBack", b"Notify", b"information", b"srcRank",
     b"inconsistent", b"Getting", b"para base", b"pc start", b"Fault RAS",
+]
+# Where no context words are wanted, a block of plain plog with none of these is passed over. So few
+# are found ten times faster.
+_SIGNS_OF_RANKS = [
+    b"[ERROR]", b"[ASSERT]", b"CommInit", b"eartbeat", b"[HCCL_TRACE]", b"Info]", b"commm",
+    b"destroy", b"_TIMEOUT", b"ExecTimeOut", b"HcomCreateGroup", b"Watchdog", b"Traceback",
 ]
 # fmt: on
 _CONSOLE_CODE = re.compile(rb"E[0-9A-Z]\d{4}\b")
@@ -58,6 +65,8 @@ _FORMS = [BY_MARKER[marker] for marker in _WORD_MARKERS]
 _FINDER = BytesAhoCorasick(MARKERS, MatchKind.LeftmostFirst, Implementation.DFA)
 _CONSOLE_FINDER = BytesAhoCorasick(_CONSOLE_CLUES, MatchKind.LeftmostFirst)
 
+_RANKS_FINDER = BytesAhoCorasick(_SIGNS_OF_RANKS, MatchKind.LeftmostFirst)
+_TRACEBACK_FINDER = BytesAhoCorasick([b"Traceback (most recent call last)"])
 _BARE_ROW = re.compile(rb"(?<![\w.-])(?<!\d:)((?:[0-9a-f]{2} ){3}[0-9a-f]{2})(?![\w:.-])|-{20,40}")
 _WORD_END = rb"\]=0[x0]([0-9a-f]{8})\.\n"
 # What stands before the time, what stands between it and the index, the index, and the word.
@@ -96,16 +105,10 @@ def scan(session: Session, name: str, text: Iterable[str]) -> list[str]:
     try:
         for block in paste.blocks(text):
             scanner.feed(block, final=False)
-    finally:
-        scanner.feed("", final=True)
-        for thread in list(scanner.runs):
-            scanner.end_run(thread)
-        session.serials[name] = range(first_serial, len(session.spool))
-        session.coverage.files += 1
-        session.coverage.lines += scanner.lines - (block.endswith("\n") or not block)
-        for *_, time in PLOG_HEAD.findall(block[-2048:].encode(errors="replace"))[-1:]:
-            session.last_times[name] = time.decode()
-            session.coverage.has_plog = True
+    except InputError:  # what was read so far stands
+        scanner.finish(first_serial, block)
+        raise
+    scanner.finish(first_serial, block)
     return [f"{name}: {warning}" for warning in paste.warnings]
 
 
@@ -134,6 +137,7 @@ def _line_end(data: bytes, at: int) -> int:
 class _Scanner:
     def __init__(self, session: Session, name: str, paste: Paste) -> None:
         self.session = session
+        self.paste = paste
         self.speakers = Speakers(session, name)
         self.window = b""
         self.was_plog = True
@@ -158,14 +162,16 @@ class _Scanner:
 
     def feed(self, block: str, final: bool) -> None:
         window = self.window = self.window + block.encode(errors="replace")
-        has_traceback = "Traceback (most recent call last)" in block
-        self.session.coverage.has_traceback |= has_traceback
-        is_plog = final or (is_plain_plog(block) and not has_traceback)
+        is_plog = final or self.paste.is_plain_plog
+        may_skip = is_plog and self.was_plog and not self.session.wants_words
+        is_skipped = may_skip and not _RANKS_FINDER.find_matches_as_indexes(window)
+        if not is_skipped and _TRACEBACK_FINDER.find_matches_as_indexes(window):
+            self.session.coverage.has_traceback, is_plog = True, False
         is_plog, self.was_plog = is_plog and self.was_plog, is_plog
         limit = len(window) if final or block.endswith("\n") else len(window) - _LOOK_AHEAD
         if limit <= self.done:
             return
-        for marker, start, _ in _matches(window, is_plog):
+        for marker, start, _ in () if is_skipped else _matches(window, is_plog):
             if not self.done <= start < limit:
                 continue
             if self.session.awaiting_rows:
@@ -188,6 +194,18 @@ class _Scanner:
         self.counted -= cut
         self.payload_end -= cut
         self.read_until -= cut
+
+    def finish(self, first_serial: int, last_block: str) -> None:
+        session, name = self.session, self.session.source
+        self.feed("", final=True)
+        for thread in list(self.runs):
+            self.end_run(thread)
+        session.serials[name] = range(first_serial, len(session.spool))
+        session.coverage.files += 1
+        session.coverage.lines += self.lines - (last_block.endswith("\n") or not last_block)
+        for *_, time in PLOG_HEAD.findall(last_block[-2048:].encode(errors="replace"))[-1:]:
+            session.last_times[name] = time.decode()
+            session.coverage.has_plog = True
 
     def speaker(self, head: bytes, same_line: bool, continues: bool = False) -> Thread:
         thread = self.speakers.thread(head, same_line, continues)

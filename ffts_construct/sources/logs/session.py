@@ -170,7 +170,8 @@ class Thread:
 class Session:
     """The scan of the files that one worker reads together."""
 
-    def __init__(self) -> None:
+    def __init__(self, wants_words: bool = True) -> None:
+        self.wants_words = wants_words
         self.spool = Spool()
         self.events: list[Event] = []
         self.threads: dict[tuple[ProcessKey, str], Thread] = {}

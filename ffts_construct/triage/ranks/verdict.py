@@ -30,7 +30,8 @@ def ranks(
     With an `executor`, the logs are scanned in its workers. `progress(done, total)` is told of the
     bytes scanned.
     """
-    request = Request(Reader(only_logs=True), Selection(numbers=frozenset()), None)
+    no_tasks = Selection(numbers=frozenset())
+    request = Request(Reader(only_logs=True), no_tasks, byte_order=None, wants_words=False)
     reading = start_reading(paths, request, executor, progress)
     for _ in reading:
         pass

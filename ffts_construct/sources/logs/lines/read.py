@@ -29,6 +29,7 @@ _CONSOLE_HEAD = re.compile(rb"(?: ?\[PID: ?\d+\])?(?: ?\d{4}-[\d:.-]+)?(?: ?\w*\
 _ACL_CODE = re.compile(
     rb"(?:code|result|ret|error|status|failed)\b[ :=\[(]{0,4}(?:is[ :]{1,2})?([125]07\d{3})\b"
 )
+_MAY_BE_ACL_CODE = re.compile(rb"07\d{3}")
 _MOST_MESSAGE_BYTES = 600
 
 
@@ -46,6 +47,8 @@ def single_spaced(line: bytes) -> bytes:
 def events_in(line: bytes) -> list[Found]:
     """The events of a line with single spaces, in order. They do not yet say where they stand."""
     lowered = line.lower()
+    if not _MARKERS.find_matches_as_indexes(lowered):
+        return [*_console_code(line), *_acl_code(lowered)]
     borders = [0, *(match.end() for match in _MESSAGE_BORDER.finditer(lowered)), len(line)]
     found = [
         each._replace(start=start + each.start)
@@ -68,7 +71,7 @@ def _in_message(text: bytes, lowered: bytes) -> Iterator[Found]:
 
 def _console_code(line: bytes) -> Iterator[Found]:
     """Plog mentions these codes too, but only the console's heads report an error."""
-    match = _CONSOLE_CODE.search(line)
+    match = None if _PLOG_LEVEL.match(line) else _CONSOLE_CODE.search(line)
     if match and not _PLOG_LEVEL.search(line, 0, match.start()):
         head = _CONSOLE_HEAD.match(line, match.end())
         assert head
@@ -82,6 +85,6 @@ def _console_code(line: bytes) -> Iterator[Found]:
 
 
 def _acl_code(lowered: bytes) -> Iterator[Found]:
-    if b"07" in lowered and not _QUIET_LEVEL.search(lowered):
+    if _MAY_BE_ACL_CODE.search(lowered) and not _QUIET_LEVEL.search(lowered):
         for match in _ACL_CODE.finditer(lowered):
             yield Found(match.start(), AclCode(wording="acl code", acl_code=int(match[1])))

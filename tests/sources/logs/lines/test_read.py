@@ -7,6 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from support import plog
 
+from ffts_construct.sources.logs.events import Knowledge
 from ffts_construct.sources.logs.incident import content
 from ffts_construct.sources.logs.lines.read import ROWS, events_in, single_spaced
 from ffts_construct.sources.logs.scan import MARKERS, scan
@@ -25,8 +26,8 @@ def events(line):
     return [content(each.event) for each in events_in(single_spaced(line.encode()))]
 
 
-def scanned(text):
-    session = Session()
+def scanned(text, wants_words=True):
+    session = Session(wants_words)
     scan(session, "a.log", [text])
     return [content(event) for event in session.events]
 
@@ -43,6 +44,9 @@ def test_the_scanner_finds_a_sample(row):
     assert scanned(f"[rank0]:   {row.sample}\n") == expected
     if row.marker not in ONLY_ON_THE_CONSOLE:
         assert scanned(plog(*["x"] * 80, row.sample, *["y"] * 80)) == expected
+    if issubclass(row.event, Knowledge) and row.marker != "isaddrflat":
+        text = plog(*["x"] * 80, row.sample, *["y"] * 80, level="INFO")
+        assert scanned(text, wants_words=False) == expected
 
 
 @each_row
