@@ -57,6 +57,7 @@ from ffts_construct.layout.enums import HardwareType as HardwareType
 from ffts_construct.layout.enums import SdmaDataType as SdmaDataType
 from ffts_construct.layout.enums import SdmaOpcode as SdmaOpcode
 from ffts_construct.layout.enums import SoftwareType as SoftwareType
+from ffts_construct.recording.run import run as run
 from ffts_construct.sources.profile import read_timings as read_timings
 from ffts_construct.sources.read import read as read
 from ffts_construct.task.describe import describe as describe

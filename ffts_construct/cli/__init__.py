@@ -16,6 +16,7 @@ COMMANDS = (
     "ranks",
     "decode",
     "check",
+    "run",
     "replay",
     "diff",
     "graph",

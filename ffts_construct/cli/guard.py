@@ -1,9 +1,10 @@
 """Keeps an output from replacing an input. A log may be the only copy."""
 
 import os
+import shutil
 import stat
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 
 import click
@@ -36,6 +37,15 @@ def refuse_overwrites(ctx: click.Context, reads_stdin: bool = False) -> None:
                     f"this command reads or writes it already; give {option} another name",
                     source=path,
                 )
+
+
+def refuse_replacing(outputs: Iterable[str | None], command: Sequence[str]) -> None:
+    """A program's own file, or one that its arguments name, must not be replaced."""
+    words = [shutil.which(command[0]) or command[0], *command[1:]]
+    theirs = {_identity(word) for word in words if os.path.isfile(word)}
+    for path in filter(None, outputs):
+        if _identity(path) in theirs:
+            raise InputError("the command to run names it too; choose another name", source=path)
 
 
 def _identity(path: str) -> Identity | None:

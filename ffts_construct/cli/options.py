@@ -43,6 +43,9 @@ def ids(ctx: Any, parameter: Any, values: tuple[str, ...]) -> list[int]:
     return [id for each in id_ranges(ctx, parameter, values) for id in each]
 
 
+ignore_option = click.option(
+    "--ignore", metavar="RULE", multiple=True, callback=split_commas, help="Leave out this rule."
+)
 timing_options = together(
     click.option(
         "--timings", metavar="CSV", type=INPUT, help="msprof's op_summary or kernel_details export."

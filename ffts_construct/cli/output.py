@@ -90,7 +90,7 @@ def _coloured(line: str) -> str:
 
 class Output:
     def __init__(self, stream: IO[bytes], outlives_reader: bool = False) -> None:
-        self._stream = stream
+        self.stream = stream
         self._colour = _wants_colour(stream)
         self._outlives_reader = outlives_reader
         line_width.set(_width_of(stream))
@@ -106,15 +106,15 @@ class Output:
         try:
             while data := b"".join(islice(chunks, 256)):
                 while data:  # an unbuffered stream may take a part
-                    data = data[self._stream.write(data) :]
-            self._stream.flush()
+                    data = data[self.stream.write(data) :]
+            self.stream.flush()
         except BrokenPipeError:  # as in `| head`
-            os.dup2(os.open(os.devnull, os.O_WRONLY), self._stream.fileno())
+            os.dup2(os.open(os.devnull, os.O_WRONLY), self.stream.fileno())
             if not self._outlives_reader:
                 raise
 
     def binary(self, data: bytes) -> None:
-        if self._stream.isatty():
+        if self.stream.isatty():
             raise InputError("the output is binary: name a file with -o, or use a pipe")
         self.chunks([data])
 
@@ -177,6 +177,13 @@ def open_output(path: str | None, *, outlives_reader: bool = False) -> Iterator[
     finally:
         if os.path.exists(scratch):
             os.unlink(scratch)
+
+
+@contextmanager
+def open_messages() -> Iterator[Output]:
+    """Standard error, for the results of a command whose standard output is another's."""
+    with open(os.devnull, "wb") as nowhere:
+        yield Output(sys.stderr.buffer if sys.stderr else nowhere, outlives_reader=True)
 
 
 @contextmanager

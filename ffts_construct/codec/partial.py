@@ -60,6 +60,12 @@ class PartialContext:
         ]
 
     @property
+    def header(self) -> Any:
+        """The parts of an SDMA context's header word."""
+        _present("sdma_sqe_header", self.get("sdma_sqe_header"))
+        return self._record.header
+
+    @property
     def type_name(self) -> str | None:
         return None if self.missing & 1 else self._record.type_name
 

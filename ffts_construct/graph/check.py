@@ -1,5 +1,6 @@
 """Runs the rules, and sees that one fault gives one finding."""
 
+import warnings
 from collections.abc import Collection
 from dataclasses import dataclass, field
 from itertools import chain, islice, repeat
@@ -10,6 +11,7 @@ from ffts_construct.errors import InputError, NotDumpedError, did_you_mean, quot
 from ffts_construct.graph.races import TooManyRanges
 from ffts_construct.graph.rules import RULES
 from ffts_construct.graph.rules.base import Fault, Finding, Rule, Severity
+from ffts_construct.graph.rules.usual import unusual_ids
 from ffts_construct.graph.structure import Graph
 from ffts_construct.task.model import Task, as_task
 from ffts_construct.task.words import contexts, plural
@@ -21,6 +23,8 @@ _Found = list[tuple[Rule, Fault]]
 # Of two faults that could explain a stuck context, the one earlier here does.
 _CAUSES_FIRST = ("bad-ready-count", "list-overflow", "id-out-of-range", "cycle")
 _LOSE_EDGES = ("list-overflow", "id-out-of-range")
+_IN_ORDER = sorted(RULES.values(), key=lambda rule: rule.name != "list-overflow")
+_OF_THE_GRAPH = [rule for rule in _IN_ORDER if rule.types is None]
 
 
 @dataclass
@@ -29,6 +33,15 @@ class Verdict:
 
     findings: list[Finding] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
+
+    @property
+    def ok(self) -> bool:
+        """Whether there is no error."""
+        return not self.errors
+
+    def __bool__(self) -> bool:
+        warnings.warn("a Verdict is always true, even with errors: test its `ok`", stacklevel=2)
+        return True
 
     @property
     def errors(self) -> list[Finding]:
@@ -43,15 +56,14 @@ def check(
     task: Task | Buffer, *, ready: int | None = None, ignore: Collection[str] = ()
 ) -> Verdict:
     """Test a task against every rule but those named in `ignore`."""
-    for name in set(ignore) - RULES.keys():
-        raise InputError(f"no rule {quoted(name)}{did_you_mean(name, RULES)}", value=name)
+    refuse_unknown_rules(ignore)
     task = as_task(task)
     if len(task.ids) > MAX_CONTEXTS:  # no id can name the rest, so there is no graph to test
-        graph = Graph(Task(total=task.total, _ids=[]), ready)
-        notes = ["skipped every other rule, as the buffer is too long to be a task"]
-        rule = RULES["too-many-contexts"]
-        found = [(rule, fault) for fault in rule.test(graph) if rule.name not in ignore]
-        return Verdict([_finding(graph, *each, 0) for each in found], notes)
+        verdict = _without_contexts(task, ["too-many-contexts"], ignore)
+        verdict.notes.append("skipped every other rule, as the buffer is too long to be a task")
+        return verdict
+    if (call := task.origin.call) and (not call.has_buffer or (call.faults and not task.ids)):
+        return _without_contexts(task, ["bad-call", "launch-failed", "buffer-not-read"], ignore)
     with collector_paused():
         graph = Graph(task, ready)
         notes = [ready_note(graph)] if graph.ready_assumed else []
@@ -59,6 +71,20 @@ def check(
         findings = [each for each in _without_cascades(graph, found) if each.rule not in ignore]
     findings.sort(key=lambda finding: (SEVERITIES.index(finding.severity), finding.contexts))
     return Verdict(findings, notes)
+
+
+def refuse_unknown_rules(names: Collection[str]) -> None:
+    for name in names:
+        if name not in RULES:
+            raise InputError(f"no rule {quoted(name)}{did_you_mean(name, RULES)}", value=name)
+
+
+def _without_contexts(task: Task, names: list[str], ignore: Collection[str]) -> Verdict:
+    graph = Graph(Task(total=task.total, origin=task.origin, _ids=[]))
+    rules = [RULES[name] for name in names if name not in ignore]
+    return Verdict(
+        [_finding(graph, rule, fault, 0) for rule in rules for fault in rule.test(graph)]
+    )
 
 
 def ready_note(graph: Graph) -> str:
@@ -70,13 +96,14 @@ def ready_note(graph: Graph) -> str:
 
 def _run_rules(graph: Graph, notes: list[str]) -> _Found:
     found: _Found = []
-    skipped = [rule for rule in RULES.values() if rule.needs_all_edges and not graph.edges_known]
+    skipped = [] if graph.edges_known else [rule for rule in _IN_ORDER if rule.needs_all_edges]
     undecided: set[int] = set(graph.by_type.get(None, ()))
     # An overflowing list overwrites the fields behind it, so their faults are its doing.
     overwritten: set[int] = set()
-    for rule in sorted(RULES.values(), key=lambda rule: rule.name != "list-overflow"):
+    unusual = sorted(unusual_ids(graph))
+    for rule in _IN_ORDER if unusual else _OF_THE_GRAPH:
         if rule.types is not None:
-            ids = [id for id in graph.of_type(*rule.types) if id not in overwritten]
+            ids = [id for id in unusual if graph.types[id] in rule.types and id not in overwritten]
             found += _test_each(graph, rule, ids, undecided)
             if rule.name == "list-overflow":
                 overwritten = {fault.contexts[0] for _, fault in found}
@@ -111,6 +138,8 @@ def _test_each(graph: Graph, rule: Rule, ids: list[int], undecided: set[int]) ->
 
 
 def _without_cascades(graph: Graph, found: _Found) -> list[Finding]:
+    if not found:
+        return []
     found = _fold_lost_edges(graph, found)
     found.sort(key=lambda each: _rank(each[0]))
     causes = {id for rule, fault in found if rule.name != "unreachable" for id in fault.contexts}
@@ -184,6 +213,9 @@ def _finding(graph: Graph, rule: Rule, fault: Fault, blocked: int) -> Finding:
     message = f"{subject}{fault.text}; {fault.effect or rule.effect}"
     if blocked:
         message += f"; {plural(blocked, 'other context')} would be stuck as a result"
+    if (call := graph.task.origin.call) and call.may_be_stale and not rule.of_launch:
+        severity = "warning" if severity == "error" else severity
+        message += " (the buffer was read back from the device, and may be stale)"
     return Finding(
         rule=rule.name,
         severity=severity,
@@ -193,4 +225,5 @@ def _finding(graph: Graph, rule: Rule, fault: Fault, blocked: int) -> Finding:
         expected=fault.expected,
         actual=fault.actual,
         blocked=blocked,
+        other_bytes=list(fault.other_bytes),
     )

@@ -6,6 +6,7 @@ from itertools import chain
 from pathlib import PurePosixPath
 
 from ffts_construct.errors import BuildError, FftsError, FieldError, InputError, TextFormError
+from ffts_construct.sources.capture import read_capture
 from ffts_construct.sources.compression import TooLargeError
 from ffts_construct.sources.discover import (
     Batch,
@@ -39,7 +40,7 @@ class Request:
 
 @dataclass
 class Result:
-    """Its tasks are numbered from 0."""
+    """Its tasks are numbered from 0. A capture's count and warnings grow as it is read."""
 
     task_count: int = 0
     tasks: Iterator[Task] | list[Task] = field(default_factory=list)
@@ -69,6 +70,10 @@ def read_batch(batch: Batch, request: Request, progress: Progress | None = None)
         try:
             if batch.kind == "archive":
                 _read_archive(first, request, result, progress)
+            elif batch.kind == "capture":
+                result.tasks = _selected(read_capture(first), request, result)
+                result.warnings = first.warnings  # which grow as it is read
+                return result
             else:
                 _take(read_file(first, batch.kind, request.byte_order), request, result)
         except _OF_THE_INPUT as error:
@@ -113,13 +118,15 @@ def _harvest(session: Session, names: list[str], request: Request, result: Resul
 
 
 def _take(tasks: Iterator[Task], request: Request, result: Result) -> None:
-    selected = []
+    result.tasks = list(_selected(tasks, request, result))
+
+
+def _selected(tasks: Iterator[Task], request: Request, result: Result) -> Iterator[Task]:
     for task in tasks:
         task.number = result.task_count
         result.task_count += 1
         if _is_selected(task, request.selection):
-            selected.append(task)
-    result.tasks = selected
+            yield task
 
 
 def _is_selected(task: Task, selection: Selection) -> bool:

@@ -8,8 +8,10 @@ from typing import Literal
 from ffts_construct.codec.buffers import MAX_BUFFER_BYTES
 from ffts_construct.errors import FftsError, InputError
 from ffts_construct.layout.contexts import CONTEXT_BYTES
+from ffts_construct.layout.sqe import SQE_BYTES
 from ffts_construct.sources.files import STDIN, Source, StrPath, decode_text, is_archive
 from ffts_construct.sources.logs.prefix import PLOG_HEAD, ROTATED_FILE, log_root
+from ffts_construct.sources.single import REPRODUCER_FILES, is_in_reproducer
 from ffts_construct.sources.sniff import (
     Format,
     form_of_head,
@@ -140,7 +142,10 @@ def _is_new(path: str, seen: set[str], is_real: bool = False) -> bool:
 def _in_directory(top: str, reader: Reader, result: Discovery, seen: set[str]) -> list[Found]:
     """A tree's logs. Only a tree without any gives its buffers: a log tree has other binaries."""
     problems: list[FftsError] = []
-    found = list(_identified(files_in(top, problems, seen), reader, problems, is_named=False))
+    paths = (
+        path for path in files_in(top, problems, seen) if not _is_beside_a_buffer(path, reader)
+    )
+    found = list(_identified(paths, reader, problems, is_named=False))
     (result.problems if found else result.unread).extend(problems)
     if reader.format or reader.only_logs:
         return found
@@ -149,10 +154,17 @@ def _in_directory(top: str, reader: Reader, result: Discovery, seen: set[str]) -
     return [each for each in found if is_plainly_ours(each)]
 
 
+def _is_beside_a_buffer(path: str, reader: Reader) -> bool:
+    """Of a reproducer, only the buffer is read. A producer's standard error may look like a log."""
+    name = os.path.basename(path)
+    return name in REPRODUCER_FILES and not reader.only_logs and is_in_reproducer(path)
+
+
 def is_plainly_ours(found: Found) -> bool:
     name, size = found.source.name, found.source.size
     if found.kind == "raw":
-        fits = size is None or (0 < size <= MAX_BUFFER_BYTES and size % CONTEXT_BYTES == 0)
+        is_sized = CONTEXT_BYTES <= (size or 0) <= MAX_BUFFER_BYTES and not (size or 0) % SQE_BYTES
+        fits = size is None or is_sized
         return name.endswith(".bin") and fits
     return found.kind != "jsonl" or b'"type"' in found.source.peek()
 
@@ -183,7 +195,9 @@ def identify(source: Source, reader: Reader) -> Found | None:
     if not source.is_named and is_our_report(head):
         return None
     kind = reader.format or form_of_head(name, head)
-    if not reader.format and kind not in ("log", None):
+    if kind == "capture" and reader.only_logs and not source.is_named:
+        return None
+    if not reader.format and kind not in ("log", "capture", None):
         assert kind
         is_text = source.is_named or may_be_text(name, head, kind)
         if reader.only_logs and not is_text:

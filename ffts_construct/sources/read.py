@@ -68,12 +68,15 @@ class Reading:
             self.coverage.add(result.coverage)
             self.unread += result.unread
             self.warnings += [*result.warnings, *map(str, result.problems)]
+            told = len(result.warnings)
             problems += result.problems
             usable |= not result.problems or bool(result.task_count or result.processes)
             for task in result.tasks:
                 task.number += first
                 task.failures = [self._roster.repeated.get(id(f), f) for f in task.failures]
                 yield task
+            self.task_count = first + result.task_count
+            self.warnings += result.warnings[told:]
         self.failures += filter(selection.wants_ids, self._roster.unexplained_codes())
         if problems and not usable:
             self.warnings.remove(str(problems[0]))
@@ -145,11 +148,11 @@ def read_sqe(path: StrPath, byte_order: ByteOrder | None = None) -> Sqe:
     tasks = list(read(path, byte_order=byte_order))
     if len(tasks) == 1 and tasks[0].sqe:
         return tasks[0].sqe
-    if len(tasks) != 1 or len(tasks[0]._data) != Sqe.layout.size:
+    if len(tasks) != 1 or len(tasks[0].stored_bytes) != Sqe.layout.size:
         raise InputError(
-            f"this is no SQE, which has {Sqe.layout.size} bytes", source=os.fspath(path)
+            f"this is not an SQE, which has {Sqe.layout.size} bytes", source=os.fspath(path)
         )
-    return decode_as(Sqe, tasks[0]._data)
+    return decode_as(Sqe, tasks[0].stored_bytes)
 
 
 def _can_travel(batch: Batch) -> bool:

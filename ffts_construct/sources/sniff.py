@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from typing import Literal
 
 from ffts_construct.codec.buffers import MAX_BUFFER_BYTES
+from ffts_construct.layout.capture import MAGIC
 from ffts_construct.layout.contexts import CONTEXT_BYTES
 from ffts_construct.layout.enums import TYPE_NAMES
 from ffts_construct.sources.files import Source, decode_text
@@ -12,8 +13,8 @@ from ffts_construct.sources.hexdump import dialect_of
 from ffts_construct.sources.logs.prefix import PLOG_HEAD
 from ffts_construct.sources.logs.scan import has_log_lines
 
-Format = Literal["raw", "hex", "log", "jsonl", "asm"]
-FORMATS: tuple[Format, ...] = ("raw", "hex", "log", "jsonl", "asm")
+Format = Literal["raw", "hex", "log", "jsonl", "asm", "capture"]
+FORMATS: tuple[Format, ...] = ("raw", "hex", "log", "jsonl", "asm", "capture")
 
 LOG_NAME = re.compile(r"(?i)\.(log|out|err|txt)(\.\d+)?(\.(gz|xz|bz2|zst))?$")
 
@@ -38,6 +39,8 @@ def is_our_report(head: bytes) -> bool:
 
 def form_of_head(name: str, head: bytes) -> Format | None:
     """None for text with no sign of any form. It may still be a log."""
+    if head.startswith(MAGIC):
+        return "capture"
     text = "".join(decode_text([head])).replace("\r", "\n")
     utf8 = text.encode()
     if re.match(_VERSION_FIRST, text):  # its comments may quote a log
@@ -64,7 +67,7 @@ def may_be_text(name: str, head: bytes, form: Format | None) -> bool:
 
 def hides_a_log(source: Source, head: bytes, form: Format) -> bool:
     """A console capture may open with anything: metrics, a progress bar, columns of hex."""
-    if form == "asm" or not head:
+    if form in ("asm", "capture") or not head:
         return False
     if form == "raw" and (source.size or 0) > MAX_BUFFER_BYTES:
         return bool(LOG_NAME.search(source.name))

@@ -21,7 +21,24 @@ from ffts_construct.layout.contexts import CONTEXT_BYTES
 from ffts_construct.layout.table import COMMON, LAYOUTS
 from ffts_construct.task.describe import describe
 from ffts_construct.task.failure import Failure
-from ffts_construct.task.words import plural, spans, spans_missing
+from ffts_construct.task.words import inflected, plural, spans, spans_missing
+
+
+class Call(msgspec.Struct, frozen=True, kw_only=True):
+    """The call that launched a recorded task."""
+
+    entry_point: str
+    thread: int
+    stream_handle: int
+    flag: int
+    result: int | None
+    """None if the call never returned."""
+    had_runtime: bool
+    may_be_stale: bool
+    """Whether the buffer was on the device, where it may be filled only after the launch."""
+    has_buffer: bool
+    faults: tuple[str, ...]
+    """What is wrong with its arguments."""
 
 
 class Origin(msgspec.Struct, kw_only=True):
@@ -39,6 +56,7 @@ class Origin(msgspec.Struct, kw_only=True):
     task_id: int | None = None
     flat_addresses: bool | None = None
     """The runtime's `isAddrFlat`, which settles whose notify some addresses are."""
+    call: Call | None = None
 
 
 class Launch(NamedTuple):
@@ -116,6 +134,11 @@ class Task:
         return self.launch.ready
 
     @property
+    def stored_bytes(self) -> bytes:
+        """The contexts as they were read, with any bytes behind them and zeros for lost words."""
+        return bytes(self._data)
+
+    @property
     def stray_bytes(self) -> int:
         """How many bytes follow the last whole context."""
         return len(self._data) % CONTEXT_BYTES
@@ -141,7 +164,7 @@ class Task:
             gaps.append(f"not dumped: {absent}")
         for id, hole in list(self._holes.items())[:8]:
             words = [j for j in range(WORDS) if hole.words >> j & 1]
-            gaps.append(f"context {id} lacks word{'s' * (len(words) > 1)} {spans(words)}")
+            gaps.append(f"context {id} lacks {inflected(len(words), 'word')} {spans(words)}")
         if len(self._holes) > 8:
             gaps.append(f"words are missing in {plural(len(self._holes) - 8, 'more context')}")
         return gaps

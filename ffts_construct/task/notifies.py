@@ -69,3 +69,12 @@ def in_words(address: int, flat: bool | None = None) -> str | None:
         return None
     others = (f"or on {each.place} if addresses are flat" for each in found[1:])
     return ", ".join([f"notify {found[0].notify_id} on {found[0].place}", *others])
+
+
+DOORBELLS = frozenset(
+    base + (chip << chip_bit) + (die << 40)
+    for base, chip_bit in ((0x20_0000_0230, 43), (0x2020_0000_0230, 41))
+    for chip in range(8)
+    for die in range(2)
+)
+"""The addresses of the RDMA doorbells: those of the 910B, and those of the 910_93."""

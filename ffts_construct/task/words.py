@@ -23,8 +23,12 @@ def size(value: int | None) -> str:
     return f"{number(value)} B"
 
 
-def plural(count: int | None, noun: str) -> str:
-    return f"{number(count)} {noun}{'s' * (count != 1)}"
+def plural(count: int | None, noun: str, several: str = "") -> str:
+    return f"{number(count)} {inflected(count, noun, several)}"
+
+
+def inflected(count: int | None, noun: str, several: str = "") -> str:
+    return noun if count == 1 else several or f"{noun}s"
 
 
 def phrases(*parts: str | None) -> str:
@@ -44,7 +48,7 @@ def spans(ids: Iterable[int]) -> str:
 
 
 def contexts(ids: Sequence[int]) -> str:
-    return f"context{'s' * (len(ids) != 1)} {spans(ids)}"
+    return f"{inflected(len(ids), 'context')} {spans(ids)}"
 
 
 def spans_missing(ids: Sequence[int], total: int | None) -> str:

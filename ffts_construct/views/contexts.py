@@ -8,7 +8,7 @@ from ffts_construct.codec.generate import units
 from ffts_construct.codec.partial import AnyContext, PartialContext, known
 from ffts_construct.errors import place
 from ffts_construct.task.failure import Failure
-from ffts_construct.task.model import Task
+from ffts_construct.task.model import Call, Task
 from ffts_construct.task.words import number, phrases, plural, spans
 from ffts_construct.views.plain import table, value_text
 
@@ -63,6 +63,8 @@ def heading(task: Task) -> Iterator[str]:
         yield "  " + phrases(
             SIDES.get(origin.side or ""), f"form {'+'.join(origin.forms)}", origin.time
         )
+    if call := origin.call:
+        yield f"  {_call_in_words(call)}, {origin.time} UTC"
     if counts := [
         f"{name} {value}" for name, value in launch._asdict().items() if value is not None
     ]:
@@ -71,10 +73,25 @@ def heading(task: Task) -> Iterator[str]:
     yield from (f"  failed: {failure_line(failure)}" for failure in task.failures)
 
 
+def _call_in_words(call: Call) -> str:
+    result = "never returned" if call.result is None else f"returned {call.result}"
+    return phrases(
+        f"{call.entry_point} on thread {call.thread}",
+        f"stream handle {call.stream_handle:#x}",
+        result if call.had_runtime else "with no runtime",
+        "read back from the device and maybe stale" if call.may_be_stale else "",
+    )
+
+
 def listing(tasks: Iterable[Task]) -> Iterator[str]:
     for task in tasks:
         origin = task.origin
-        notes = [origin.side, "+".join(origin.forms), origin.time, "FAILED" * bool(task.failures)]
+        notes = [
+            origin.side,
+            "+".join(origin.forms),
+            origin.time,
+            "FAILED" if task.failures else "",
+        ]
         yield phrases(title(task), *notes)
 
 
@@ -110,7 +127,7 @@ def field_lines(record: Any) -> Iterator[str]:
     for field in record.layout.whole_fields:
         text = value_text(field, known(record, field.name))
         if field.name == "sdma_sqe_header" and text != "?":
-            header = record._record.header if isinstance(record, PartialContext) else record.header
+            header = record.header
             parts = ((part, getattr(header, name)) for name, part in header.layout.fields.items())
             shown = (
                 f"{p.name}={p.values.get(value, value)}" for p, value in parts if value or p.values

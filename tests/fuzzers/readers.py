@@ -34,7 +34,7 @@ BUFFERS = [DATA / "buffers" / f"{name}.bin" for name in ("cache-ops", "auto-wind
 def use_tasks(path, format):
     for task in ffts.read(path, format=format):
         if len(task.ids) < 300:
-            list(contexts.heading(task)), list(contexts.summary(task.items()))
+            list(contexts.heading(task)), list(contexts.summary(task, task.items()))
             list(jsonl.context_lines(task, task.items()))
             ffts.check(task), ffts.replay(task, max_steps=500)
 

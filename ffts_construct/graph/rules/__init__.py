@@ -1,6 +1,6 @@
 """The rules of `check`. Importing a module registers its rules."""
 
-from ffts_construct.graph.rules import counts, fields, launch, lists, memory
+from ffts_construct.graph.rules import conventions, counts, fields, launch, lists, memory
 from ffts_construct.graph.rules.base import RULES
 
-__all__ = ["RULES", "counts", "fields", "launch", "lists", "memory"]
+__all__ = ["RULES", "conventions", "counts", "fields", "launch", "lists", "memory"]

@@ -22,6 +22,8 @@ class Finding(msgspec.Struct, kw_only=True, omit_defaults=True):
     actual: int | str | None = None
     blocked: int = 0
     """How many other contexts are stuck behind these."""
+    other_bytes: list[int] = []
+    """The offsets of bytes that are at fault too, outside `fields`, in the first of `contexts`."""
 
 
 @dataclass
@@ -39,6 +41,7 @@ class Fault:
     """The contexts that the fault itself may keep from firing."""
     effect: str | None = None
     """Where this case differs from the rule's."""
+    other_bytes: range = range(0)
 
 
 @dataclass(frozen=True)
@@ -52,6 +55,8 @@ class Rule:
     needs_all_edges: bool = False
     plain_only: bool = False
     """In a task with switches, windows or unknown types it is a warning."""
+    of_launch: bool = False
+    """Whether it tests the call and its counts alone, and nothing that the contexts hold."""
 
     @property
     def summary(self) -> str:

@@ -1,4 +1,4 @@
-"""Rules on the buffer's size and on the counts that it is launched with."""
+"""Rules on the launch call, on the buffer's size and on the counts that it is launched with."""
 
 from collections.abc import Iterator
 
@@ -8,7 +8,30 @@ from ffts_construct.graph.structure import Graph
 from ffts_construct.layout.contexts import CONTEXT_BYTES
 
 
-@rule("bad-length", "error", "the runtime would refuse the launch")
+@rule("bad-call", "error", "the runtime would refuse the launch, or crash", of_launch=True)
+def bad_call(graph: Graph) -> Iterator[Fault]:
+    """An argument of a recorded launch is null, unreadable or out of range."""
+    if call := graph.task.origin.call:
+        yield from (Fault(text) for text in call.faults)
+
+
+@rule("launch-failed", "warning", "the task did not run", of_launch=True)
+def launch_failed(graph: Graph) -> Iterator[Fault]:
+    """The runtime returned an error for a recorded launch, or the call never returned."""
+    if (call := graph.task.origin.call) and call.result != 0:
+        ending = "never returned" if call.result is None else f"returned {call.result}"
+        effect = "the program ended inside it" if call.result is None else None
+        yield Fault(f"the launch call {ending}", "", 0, call.result, effect=effect)
+
+
+@rule("buffer-not-read", "warning", "its contexts were not checked", of_launch=True)
+def buffer_not_read(graph: Graph) -> Iterator[Fault]:
+    """A recorded launch's buffer was on the device, and `rtMemcpy` did not read it back."""
+    if (call := graph.task.origin.call) and not call.has_buffer and not call.faults:
+        yield Fault("the buffer is on the device, and could not be read back")
+
+
+@rule("bad-length", "error", "the runtime would refuse the launch", of_launch=True)
 def bad_length(graph: Graph) -> Iterator[Fault]:
     """The buffer is empty, or its length is not a multiple of 128."""
     if graph.task.stray_bytes or graph.total == 0:
@@ -17,7 +40,7 @@ def bad_length(graph: Graph) -> Iterator[Fault]:
         yield Fault(f"the buffer has {length} bytes, not {expected}", "", expected, length)
 
 
-@rule("too-many-contexts", "error", "ids and the SQE's count would wrap at 16 bits")
+@rule("too-many-contexts", "error", "ids and the SQE's count would wrap at 16 bits", of_launch=True)
 def too_many_contexts(graph: Graph) -> Iterator[Fault]:
     """The buffer has more than 65,535 contexts."""
     if (graph.total or 0) > MAX_CONTEXTS:
@@ -25,7 +48,12 @@ def too_many_contexts(graph: Graph) -> Iterator[Fault]:
         yield Fault(text, "", f"at most {MAX_CONTEXTS}", graph.total)
 
 
-@rule("total-mismatch", "error", "the scheduler would miss contexts, or read past them")
+@rule(
+    "total-mismatch",
+    "error",
+    "the scheduler would miss contexts, or read past them",
+    of_launch=True,
+)
 def total_mismatch(graph: Graph) -> Iterator[Fault]:
     """The launch's context count is not the buffer's."""
     launched = graph.task.launch.total
@@ -34,7 +62,12 @@ def total_mismatch(graph: Graph) -> Iterator[Fault]:
         yield Fault(text, "total_context_num", graph.total, launched)
 
 
-@rule("bad-ready-count", "error", "the task would not start, or would start what is no context")
+@rule(
+    "bad-ready-count",
+    "error",
+    "the task would not start, or would start memory past the buffer",
+    of_launch=True,
+)
 def bad_ready_count(graph: Graph) -> Iterator[Fault]:
     """The ready count is 0, or above the number of contexts. Not tested when it is assumed."""
     most = MAX_CONTEXTS if graph.total is None else graph.total
@@ -44,7 +77,7 @@ def bad_ready_count(graph: Graph) -> Iterator[Fault]:
         yield Fault(text, "ready_context_num", f"1..{most}", graph.ready, stops=stops)
 
 
-@rule("preload-above-total", "warning", "the scheduler may fetch past the buffer")
+@rule("preload-above-total", "warning", "the scheduler may fetch past the buffer", of_launch=True)
 def preload_above_total(graph: Graph) -> Iterator[Fault]:
     """The preload count is above the number of contexts. Above the ready count is normal."""
     preload = graph.task.launch.preload

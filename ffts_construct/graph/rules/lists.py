@@ -10,6 +10,7 @@ from ffts_construct.codec.record import Record
 from ffts_construct.graph.edges import edges_from, prefetches
 from ffts_construct.graph.rules.base import Fault, rule
 from ffts_construct.graph.structure import Graph
+from ffts_construct.layout.contexts import CONTEXT_BYTES
 from ffts_construct.layout.enums import KERNELS, TYPE_NAMES, UNKNOWN, ContextType
 from ffts_construct.task.words import spans
 
@@ -32,8 +33,10 @@ def list_overflow(context: AnyContext, id: int, graph: Graph) -> Iterator[Fault]
         if (count := getattr(context, used.name)) > slots.count:
             text = f"{count} successors ({used.name}), but {slots.name} holds {slots.count}"
             fault = Fault(text, f"{used.name} {slots.name}", f"at most {slots.count}", count)
+            overrun = range(slots.end // 8, CONTEXT_BYTES)[: 2 * (count - slots.count)]
+            fault.other_bytes = overrun
             if isinstance(context, Record):
-                beyond = encode([context])[slots.end // 8 :][: 2 * (count - slots.count)]
+                beyond = encode([context])[overrun.start : overrun.stop]
                 spilled = (target for (target,) in struct.iter_unpack("<H", beyond))
                 fault.stops = [target for target in spilled if target in graph.never_fire]
             yield fault
