@@ -11,9 +11,11 @@ from ffts_construct import Builder, Label, Sqe, Task, accesses, check, edges, en
 from ffts_construct.fuzzing.scenes import FAULTS, SQE_FAULTS
 from ffts_construct.graph.rules import RULES
 from ffts_construct.strategies import contexts, faulty_tasks, tasks
+from ffts_construct.task.model import Call, Origin
 
 WAIT = "NOTIFY_WAIT"
 KERNEL = "AIV blockdim=1 task_start_pc=8"
+DOORBELL = "WRITE_VALUE write_address_base=0x2000000230 reserved_92=2"
 MIX = "MIX_AIC blockdim=1 aic_task_start_pc=8"
 CASE = "CASE_SWITCH ld0_en=1"
 WINDOW = (
@@ -41,6 +43,12 @@ def fan_out(count):
 
 def fan_in(count):
     return f"{WAIT} -> t;" * count + f"t: {WAIT} pred_cnt_init={count % 256}"
+
+
+def recorded(**changes):
+    usual = {"entry_point": "", "thread": 1, "stream_handle": 0, "flag": 0, "result": 0}
+    usual |= {"had_runtime": True, "may_be_stale": False, "has_buffer": True, "faults": ()}
+    return Task(encode([Label()]), origin=Origin(call=Call(**usual | changes)))
 
 
 # For each rule, a task that trips it and no other, and a near miss.
@@ -108,7 +116,15 @@ CASES = {
     "empty-kernel": (f"{MIX} block_ratio_n=1", MIX),
     "bad-schedule-mode": (f"{KERNEL} schem=2", f"{KERNEL} schem=BATCH"),
     "tail-differs": (f"{COPY} tail_data_length=1", f"{COPY} tail_data_length=1 atm=1"),
-    "bad-sdma-operation": (f"{COPY} opcode=ADD data_type=10", f"{COPY} data_type=10"),
+    "bad-sdma-operation": (f"{COPY} opcode=ADD data_type=10", f"{COPY} opcode=ADD data_type=9"),
+    "unusual-sdma": (f"{COPY} sdma_sqe_header=0x1c70", f"{COPY} sdma_sqe_header=0x1e00 ns=1"),
+    "unusual-write": (f"{DOORBELL} aw_size=2", f"{DOORBELL} aw_size=3 write_value=5,6"),
+    "unusual-notify": (f"{WAIT} satm=1", f"{WAIT} notify_id_base=1"),
+    "unusual-threads": (f"{COPY} reserved_5=0x5a thread_dim=0", f"{COPY} thread_dim=0"),
+    "unusual-sqe": ("SQE sub_type=9; LABEL", "SQE sub_type=7 ffts_type=0; LABEL"),
+    "bad-call": (recorded(faults=("descBuf is null",)), recorded()),
+    "launch-failed": (recorded(result=107002), recorded(had_runtime=False)),
+    "buffer-not-read": (recorded(has_buffer=False), recorded(may_be_stale=True)),
     "partial-element": (
         f"{copy(16, 64, 6)} opcode=MAX",
         f"{copy(16, 64, 6)} opcode=MAX data_type=BF16",
@@ -310,7 +326,7 @@ def two_slots(step):
         (f"{COPY}; {CASE} load_address0_base=0x2000 -> 2; LABEL", True),
         (two_slots(16), False),
         (two_slots(8), True),
-        ("WRITE_VALUE write_address_base=8 reserved_92=2;" * 2, False),
+        ("WRITE_VALUE write_address_base=8 aw_size=3 reserved_92=2;" * 2, False),
         ("WRITE_VALUE write_address_base=8;" * 2, True),
     ],
 )

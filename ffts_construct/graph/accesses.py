@@ -9,6 +9,7 @@ from weakref import WeakKeyDictionary
 
 from ffts_construct.codec.buffers import Buffer
 from ffts_construct.codec.partial import AnyContext
+from ffts_construct.codec.records import Sdma, WriteValue
 from ffts_construct.errors import NotDumpedError
 from ffts_construct.graph.structure import Graph
 from ffts_construct.layout.enums import HCCL_MARK, REDUCTIONS, ContextType, SdmaOpcode
@@ -63,7 +64,7 @@ _DATA_KINDS: dict[int, AccessKind] = {
     ContextType.WRITEBACK_DATA: "writeback",
 }
 
-_KNOWN: WeakKeyDictionary[Graph, dict[int, list[Access]]] = WeakKeyDictionary()
+_SUSPECTS: WeakKeyDictionary[Graph, dict[int, list[Access]]] = WeakKeyDictionary()
 
 
 def accesses(task: Task | Buffer) -> dict[int, list[Access]]:
@@ -71,10 +72,15 @@ def accesses(task: Task | Buffer) -> dict[int, list[Access]]:
     return accesses_in(Graph(as_task(task)))
 
 
+def suspect_accesses(graph: Graph) -> dict[int, list[Access]]:
+    """All of them, or none if none can conflict."""
+    if graph not in _SUSPECTS:
+        _SUSPECTS[graph] = accesses_in(graph) if _may_conflict(graph) else {}
+    return _SUSPECTS[graph]
+
+
 def accesses_in(graph: Graph) -> dict[int, list[Access]]:
-    if graph in _KNOWN:
-        return _KNOWN[graph]
-    found = _KNOWN[graph] = {}
+    found = {}
     for id in graph.of_type(*_BY_TYPE):
         context = graph.contexts[id]
         try:
@@ -84,6 +90,32 @@ def accesses_in(graph: Graph) -> dict[int, list[Access]]:
         if touched:
             found[id] = touched
     return found
+
+
+def _may_conflict(graph: Graph) -> bool:
+    """A quick test that spares most tasks the full one. It is false only if they have just plain
+    copies and writes, and no byte that one writes is touched again."""
+    ranges = []
+    for id in graph.of_type(*_BY_TYPE):
+        context = graph.contexts[id]
+        if type(context) is Sdma and not context.atm and (length := context.tail_data_length):
+            source = context.source_address_base_h << 32 | context.source_address_base_l
+            target = context.destination_address_base_h << 32 | context.destination_address_base_l
+            ranges += [(source, source + length, False), (target, target + length, True)]
+        elif type(context) is WriteValue and not context.atm:
+            target = context.write_address_base
+            ranges.append((target, target + (1 << context.aw_size), True))
+        else:
+            return True
+    touched_until = written_until = 0
+    for start, end, is_written in sorted(ranges):
+        if start < (touched_until if is_written else written_until):
+            return True
+        if end > touched_until:
+            touched_until = end
+        if is_written:
+            written_until = end
+    return False
 
 
 def _threads(graph: Graph, id: int) -> range:

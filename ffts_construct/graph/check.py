@@ -109,7 +109,8 @@ def _run_rules(graph: Graph, notes: list[str]) -> _Found:
                 overwritten = {fault.contexts[0] for _, fault in found}
         elif rule not in skipped:
             try:
-                found += [(rule, fault) for fault in rule.test(graph)]
+                for fault in rule.test(graph):
+                    found.append((rule, fault))
             except TooManyRanges:
                 notes.append(f"skipped {rule.name}: too many overlapping ranges to compare")
     if skipped:

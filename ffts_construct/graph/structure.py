@@ -5,7 +5,7 @@ from contextlib import suppress
 from functools import cached_property
 from itertools import chain, takewhile
 
-from ffts_construct.codec.partial import AnyContext, known, used_slots
+from ffts_construct.codec.partial import AnyContext, PartialContext, known, used_slots
 from ffts_construct.errors import NotDumpedError
 from ffts_construct.graph.edges import edges_from, prefetches
 from ffts_construct.graph.walks import cycles, depth_first_order, reachable
@@ -13,6 +13,7 @@ from ffts_construct.layout.enums import KERNELS, SWITCHES, TYPE_NAMES, ContextTy
 from ffts_construct.task.model import Task
 
 _CONTROL = SWITCHES | {ContextType.AT_START, ContextType.AT_END}
+_WITH_ONE_LIST = TYPE_NAMES.keys() - {ContextType.COND_SWITCH, ContextType.AT_END}
 
 
 class Graph:
@@ -45,7 +46,11 @@ class Graph:
 
     def _add(self, id: int, context: AnyContext) -> None:
         try:
-            code, count, targets = context.context_type, context.pred_cnt_init, context.successors
+            code, count = context.context_type, context.pred_cnt_init
+            if code in _WITH_ONE_LIST and type(context) is not PartialContext:  # for speed
+                targets = context.successor_list[: context.successor_num]
+            else:
+                targets = context.successors
         except NotDumpedError:
             code, count = known(context, "context_type"), known(context, "pred_cnt_init")
             targets = [edge.target for edge in edges_from(id, context) if edge.kind != "prefetch"]

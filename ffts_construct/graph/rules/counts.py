@@ -81,7 +81,9 @@ def count_below_in_degree(graph: Graph) -> Iterator[Fault]:
         closing.update(t for id in members for t in graph.successors[id] if t in members)
     for id, count in graph.counts.items():
         degree = graph.in_degree.get(id, 0)
-        if count is None or count >= degree - closing.get(id, 0) or degree > MAX_PREDECESSORS:
+        if count == degree or count is None:
+            continue
+        if count >= degree - closing[id] or degree > MAX_PREDECESSORS:
             continue
         if graph.types[id] is not None and not graph.is_merge(id) and id not in graph.out_labels:
             yield _count_fault(graph, id)
@@ -162,7 +164,8 @@ def count_inside_ready(graph: Graph) -> Iterator[Fault]:
 def unreachable(graph: Graph) -> Iterator[Fault]:
     """Nothing that runs leads to these contexts, and no other rule says why: a loop with no way
     in, or a prefetch that no kernel names."""
-    stuck = graph.never_fire
+    if not (stuck := graph.never_fire):
+        return
     among = {id: [t for t in graph.forward[id] if t in stuck] for id in sorted(stuck)}
     for members in cycles(among):
         text = "the loop has no way in"

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from ffts_construct.graph.accesses import Access, accesses_in
+from ffts_construct.graph.accesses import Access, suspect_accesses
 from ffts_construct.graph.races import Touch, races
 from ffts_construct.graph.rules.base import Fault, rule
 from ffts_construct.graph.structure import Graph
@@ -22,8 +22,10 @@ def race(graph: Graph) -> Iterator[Fault]:
     """Two contexts touch the same bytes, at least one writing, with no path between them.
     Reductions with one opcode commute, and so do rings of one doorbell. Cache maintenance is not
     a write, and the branches of a switch exclude each other. What kernels touch is not known."""
+    if not (touched := suspect_accesses(graph)):
+        return
     broken = graph.never_fire.union(*graph.cycles)
-    for contexts, first, second in races(graph, accesses_in(graph), broken):
+    for contexts, first, second in races(graph, touched, broken):
         start, end = max(first.start, second.start), min(first.end, second.end)
         text = (
             f"{_doing(first)} and {_doing(second)} the same {size(end - start)} at {start:#x}, "
@@ -41,7 +43,7 @@ def _doing(touch: Touch) -> str:
 @rule("copy-overlaps-itself", "warning", "it may read bytes that it has already overwritten")
 def copy_overlaps_itself(graph: Graph) -> Iterator[Fault]:
     """The source and the destination of an SDMA context overlap."""
-    for id, touched in accesses_in(graph).items():
+    for id, touched in suspect_accesses(graph).items():
         for source, target in zip(touched[::2], touched[1::2], strict=False):
             if target.field == "destination_address_base" != source.field and _overlap(
                 source, target
