@@ -9,6 +9,7 @@
 #include <string.h>
 
 enum { AIV = 1, NOTIFY_WAIT = 3, WRITE_VALUE = 5, SDMA = 8, LABEL = 0x500 };
+enum { COPY = 0x1E70 }; /* an SDMA header */
 enum { MAX_CONTEXTS = 65535, MAX_SUCCESSORS = 26, MAX_PREDECESSORS = 255 };
 
 static const char *const FAULTS[] = {
@@ -21,6 +22,8 @@ static const char *const FAULTS[] = {
     "notify",       /* keeps 10 bits of a notify id */
     "ready",        /* always launches with a ready count of 1 */
     "missing",      /* turns a copy of one byte into a label */
+    "header",       /* gives the later pieces of a split reduction a copy's header */
+    "doorbell",     /* writes only the low half of a doorbell's value */
     "doubled",      /* repeats the first piece of a split copy */
     "crash",        /* at the 27th successor */
     "hang",         /* the same */
@@ -64,9 +67,9 @@ static void append(int from, int to) {
     contexts[to].pred_cnt = ++contexts[to].pred_cnt_init;
 }
 
-static int add_piece(uint64_t source, uint64_t destination, uint64_t length) {
+static int add_piece(uint64_t source, uint64_t destination, uint64_t length, int header) {
     int id = add(planted("missing") && length == 1 ? LABEL : SDMA);
-    put(&contexts[id], 76, 0x1E70, 4);
+    put(&contexts[id], 76, header, 4);
     put(&contexts[id], 88, source, planted("address") ? 4 : 8);
     put(&contexts[id], 100, destination, 8);
     put(&contexts[id], 112, length, 4);
@@ -74,22 +77,31 @@ static int add_piece(uint64_t source, uint64_t destination, uint64_t length) {
     return id;
 }
 
-static void add_copy(uint64_t source, uint64_t destination, uint64_t length) {
+static void add_copy(uint64_t source, uint64_t destination, uint64_t length, int header) {
     uint64_t step = length >> 32 && !planted("length") ? 1u << 31 : length;
-    int previous = planted("doubled") && step < length ? add_piece(source, destination, step) : -1;
+    int previous = planted("doubled") && step < length ? add_piece(source, destination, step, header) : -1;
     for (uint64_t done = 0; done < length; done += step) {
         uint64_t from = planted("carry") ? source >> 32 << 32 | (uint32_t)(source + done) : source + done;
-        int id = add_piece(from, destination + done, length - done < step ? length - done : step);
+        uint64_t size = length - done < step ? length - done : step;
+        int id = add_piece(from, destination + done, size, done && planted("header") ? COPY : header);
         if (previous >= 0) append(previous, id);
         previous = id;
     }
 }
 
-static void add_operation(const char *kind, uint64_t a, uint64_t b, uint64_t c) {
+static void add_operation(const char *kind, uint64_t a, uint64_t b, uint64_t c, int opcode, int type) {
     int first = context_count;
     Context *context = &contexts[first];
     if (strcmp(kind, "copy") == 0) {
-        add_copy(a, b, c);
+        add_copy(a, b, c, COPY);
+    } else if (strcmp(kind, "reduce") == 0) {
+        add_copy(a, b, c, 0x1E00 | type << 4 | opcode);
+    } else if (strcmp(kind, "doorbell") == 0) {
+        add(WRITE_VALUE);
+        put(context, 76, 3, 1); /* eight bytes */
+        put(context, 80, a, 8);
+        put(context, 92, 2, 4); /* a doorbell's mark */
+        put(context, 96, b, planted("doorbell") ? 4 : 8);
     } else if (strcmp(kind, "wait") == 0) {
         add(NOTIFY_WAIT);
         put(context, 76, planted("notify") ? a & 1023 : a, 2);
@@ -157,10 +169,12 @@ int main(int argc, char **argv) {
     }
     char line[128], kind[16];
     uint64_t a, b = 0, c = 0;
+    int opcode = 0, type = 0;
     while (fgets(line, sizeof line, stdin)) {
-        if (sscanf(line, "%15s %" SCNu64 " %" SCNu64 " %" SCNu64, kind, &a, &b, &c) < 2) continue;
+        const char *format = "%15s %" SCNu64 " %" SCNu64 " %" SCNu64 " %d %d";
+        if (sscanf(line, format, kind, &a, &b, &c, &opcode, &type) < 2) continue;
         if (strcmp(kind, "edge") == 0) add_edge(&operations[a], &operations[b]);
-        else add_operation(kind, a, b, c);
+        else add_operation(kind, a, b, c, opcode, type);
     }
     int roots = write_contexts();
     uint8_t sqe[64] = {0};

@@ -40,9 +40,9 @@ from ffts_construct.errors import TextFormError as TextFormError
 from ffts_construct.fuzzing.campaign import fuzz as fuzz
 from ffts_construct.fuzzing.campaign import rerun as rerun
 from ffts_construct.fuzzing.corpus import write_corpus as write_corpus
+from ffts_construct.fuzzing.operations import Operation as Operation
 from ffts_construct.fuzzing.reproducer import load_workload as load_workload
 from ffts_construct.fuzzing.reproducer import save_reproducer as save_reproducer
-from ffts_construct.fuzzing.workload import Operation as Operation
 from ffts_construct.fuzzing.workload import Workload as Workload
 from ffts_construct.graph.accesses import accesses as accesses
 from ffts_construct.graph.check import check as check

@@ -1,6 +1,7 @@
 """The exceptions of the package. Each carries where the fault lies as data."""
 
 import importlib
+import os
 from collections.abc import Iterable, Sequence
 from types import ModuleType
 
@@ -12,7 +13,7 @@ class FftsError(Exception):
         self,
         message: str,
         *,
-        source: str | None = None,
+        source: str | os.PathLike[str] | None = None,
         line: int | None = None,
         context: int | None = None,
         field: str | None = None,
@@ -53,7 +54,7 @@ class TextFormError(InputError):
 
 
 class BuildError(FftsError, ValueError):
-    """What was asked of a builder is no task; `contexts` names those at fault."""
+    """What was asked of a builder is not a task; `contexts` names those at fault."""
 
     def __init__(self, message: str, contexts: Sequence[str] = ()) -> None:
         super().__init__(message)
@@ -64,10 +65,10 @@ class MissingExtraError(FftsError, ImportError):
     """An optional dependency is not installed."""
 
 
-def place(source: str | None, line: int | None) -> str:
+def place(source: str | os.PathLike[str] | None, line: int | None) -> str:
     """`file:line`, or as much of it as is known."""
     if line is None:
-        return source or ""
+        return os.fspath(source or "")
     return f"{source}:{line}" if source else f"line {line}"
 
 

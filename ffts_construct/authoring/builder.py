@@ -11,6 +11,7 @@ from ffts_construct.codec.records import Sqe
 from ffts_construct.codec.values import checked
 from ffts_construct.errors import BuildError, FieldError, quoted
 from ffts_construct.layout.enums import (
+    DOORBELL_MARK,
     KERNELS,
     RECORD_MARK,
     SWITCHES,
@@ -174,6 +175,16 @@ class Builder:
         """Record a peer's notify as HCCL does: by writing 1 to its address."""
         usual = {"aw_size": 2, "write_value": [1], "reserved_92": RECORD_MARK}
         return self._short(ContextType.WRITE_VALUE, usual | {"write_address_base": address}, fields)
+
+    def doorbell(self, address: int, value: int, **fields: Any) -> Handle:
+        """Ring an RDMA doorbell: write 64 bits."""
+        usual = {
+            "aw_size": 3,
+            "write_address_base": address,
+            "write_value": [value & 0xFFFF_FFFF, value >> 32],
+            "reserved_92": DOORBELL_MARK,
+        }
+        return self._short(ContextType.WRITE_VALUE, usual, fields)
 
     def kernel(
         self, pc: int, arguments: int, blocks: int, *, core: Core = "vector", **fields: Any

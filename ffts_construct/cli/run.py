@@ -48,7 +48,7 @@ def run(
 
     \b
     Example:
-      ffts run --capture launches.ffcap -- ./lanes
+      ffts run --capture launches.ffcap -- ./lanes < examples/copies.txt
     """
     refuse_overwrites(click.get_current_context())
     refuse_replacing([capture, output], command)

@@ -30,7 +30,7 @@ def write_corpus(
     target = Path(os.path.abspath(directory))
     manifest = target.with_name(f"{target.name}.manifest.jsonl")
     if target.exists() and (not target.is_dir() or any(target.iterdir())):
-        raise InputError("it exists and is no empty directory", source=os.fspath(directory))
+        raise InputError("it exists and is not an empty directory", source=os.fspath(directory))
     target.parent.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(dir=target.parent, prefix=".ffts-") as scratch:
         files, lines = Path(scratch, "files"), []

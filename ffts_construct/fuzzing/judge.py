@@ -1,144 +1,186 @@
-"""Decides whether a producer's output does what a workload asked."""
+"""Decides whether a task does what a workload asked.
+
+Labels, another order, copies in pieces and further edges are all allowed.
+"""
 
 from bisect import bisect_left
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass
+from typing import NamedTuple
 
-from ffts_construct.codec.buffers import decode_as
-from ffts_construct.codec.partial import AnyContext
-from ffts_construct.codec.records import Sqe
-from ffts_construct.fuzzing.workload import Operation, Workload
-from ffts_construct.graph.accesses import accesses_of
+from msgspec.structs import replace
+
+from ffts_construct.codec.buffers import collector_paused
+from ffts_construct.fuzzing.operations import KINDS, Copy, Operation, recognise
+from ffts_construct.fuzzing.workload import Workload
 from ffts_construct.graph.check import check
 from ffts_construct.graph.structure import Graph
-from ffts_construct.layout.contexts import CONTEXT_BYTES
-from ffts_construct.layout.enums import ContextType, SdmaOpcode
-from ffts_construct.layout.sqe import SQE_BYTES
+from ffts_construct.layout.enums import ContextType
 from ffts_construct.task.describe import describe
 from ffts_construct.task.model import Task
-from ffts_construct.task.words import contexts
-
-
-class _Wrong(Exception):
-    pass
-
-
-def split_output(output: bytes) -> Task:
-    """A producer writes its buffer, and maybe its SQE behind that."""
-    if len(output) % CONTEXT_BYTES == SQE_BYTES:
-        return Task(output[:-SQE_BYTES], sqe=decode_as(Sqe, output[-SQE_BYTES:]))
-    return Task(output)
-
-
-def judge(workload: Workload, task: Task) -> str | None:
-    """What is wrong, or None. Extra labels, another order, split copies, extra edges: all fine."""
-    ready = None if task.sqe else max(task.total or 0, 1)  # without an SQE, every root starts
-    verdict = check(task, ready=ready, ignore=["race"])
-    stalls = [f for f in verdict.findings if f.rule in _ALSO_FATAL and f.severity == "warning"]
-    for finding in (verdict.errors + stalls)[:1]:
-        return f"{finding.message} [{finding.rule}]"
-    try:
-        graph = Graph(task, ready)
-        _require_order(workload, graph, _match(workload, graph))
-    except _Wrong as wrong:
-        return str(wrong)
-    return None
-
+from ffts_construct.task.words import contexts, plural
 
 # Only warnings in a buffer of unknown purpose; here they mean that work is lost or out of order.
-_ALSO_FATAL = ("root-outside-ready", "working-count-differs")
+_ALSO_FATAL = ("root-outside-ready", "working-count-differs", "buffer-not-read")
 
 
-def _as_operation(context: AnyContext) -> Operation | None:
-    code = context.context_type
-    if code == ContextType.NOTIFY_WAIT:
-        return Operation("wait", (context.notify_id_base,))
-    if code == ContextType.AIV:
-        values = (context.tail_task_start_pc, context.task_param_ptr_base, context.tail_blockdim)
-        return Operation("kernel", values)
-    if code == ContextType.WRITE_VALUE and context.write_value[0] == 1 and context.aw_size <= 2:
-        return Operation("record", (context.write_address_base,))
-    if code == ContextType.SDMA and context.opcode == SdmaOpcode.COPY:
-        length = next((access.length for access in accesses_of(context)), 0)
-        return Operation(
-            "copy", (context.source_address_base, context.destination_address_base, length)
-        )
+class Wrong(NamedTuple):
+    kind: str
+    """The name of a rule of `check`, or such as `crash` or `lost-order`."""
+    reason: str
+    detail: str = ""
+    """What tells it from another failure of its kind."""
+
+
+class Judgement(NamedTuple):
+    wrong: Wrong | None
+    warnings: list[str]
+    """The names of the rules that warned."""
+
+
+@dataclass(frozen=True)
+class Judge:
+    strict: bool = False
+    ignore: Collection[str] = ()
+
+    def __call__(self, workload: Workload, task: Task) -> Judgement:
+        if call := task.origin.call:  # no upload is pending in a driver
+            task.origin.call = replace(call, may_be_stale=False)
+        ready = None if task.sqe else max(task.total or 0, 1)  # without an SQE, every root starts
+        verdict = check(task, ready=ready, ignore=["race", *self.ignore])
+        # Where the ready count is ours, a count within it says nothing.
+        warned = [
+            each for each in verdict.warnings if task.sqe or each.rule != "count-inside-ready"
+        ]
+        fatal = verdict.errors + [each for each in warned if each.rule in _ALSO_FATAL]
+        wrong = None
+        if not fatal:
+            with collector_paused():
+                wrong = next(_faults(workload, Graph(task, ready)), None)
+            fatal = warned if self.strict and not wrong else []
+        for finding in fatal[:1]:
+            wrong = Wrong(finding.rule, f"{finding.message} [{finding.rule}]")
+        return Judgement(wrong, list(dict.fromkeys(each.rule for each in warned)))
+
+
+def _faults(workload: Workload, graph: Graph) -> Iterator[Wrong]:
+    """Each step relies on those before it, so only the first fault is to be taken."""
+    made = {
+        id: recognise(context)
+        for id, context in graph.contexts.items()
+        if context.context_type != ContextType.LABEL
+    }
+    owners, strays = _owners(workload, made)
+    for index, (operation, ids) in enumerate(zip(workload.operations, owners, strict=True)):
+        if wrong := _how_done(operation, ids, made, graph):
+            yield _with_evidence(wrong, index, operation, ids, strays, made, graph)
+    for id in strays:
+        text = f"context {id} does what no operation asks: {describe(graph.contexts[id])}"
+        yield Wrong("stray-context", text)
+    for index, ids in enumerate(owners):
+        if not graph.never_fire.isdisjoint(ids):
+            text = f"operation {index} ({workload.operations[index]}) never runs: {contexts(ids)}"
+            yield Wrong("never-runs", text)
+    if workload.order:
+        yield from _lost_orders(workload, graph, owners)
+
+
+Made = dict[int, Operation | None]
+
+
+def _owners(workload: Workload, made: Made) -> tuple[list[list[int]], list[int]]:
+    """The contexts of each operation, and those of none."""
+    wanted = {operation: index for index, operation in enumerate(workload.operations)}
+    transfers = sorted(filter(_is_transfer, wanted), key=_source)
+    owners: list[list[int]] = [[] for _ in workload.operations]
+    strays: list[int] = []
+    for id, operation in made.items():
+        if operation and operation not in wanted and _is_transfer(operation):
+            operation = _whole_of(operation, transfers)
+        (owners[wanted[operation]] if operation and operation in wanted else strays).append(id)
+    return owners, strays
+
+
+def _is_transfer(operation: Operation) -> bool:
+    return isinstance(KINDS[operation.kind], Copy)
+
+
+def _source(transfer: Operation) -> int:
+    return transfer.arguments[0]
+
+
+def _whole_of(piece: Operation, transfers: list[Operation]) -> Operation | None:
+    """The copy or reduction that a piece starts within, and moves as far as."""
+    source, destination, length, *header = piece.arguments
+    index = bisect_left(transfers, source + 1, key=_source) - 1
+    if index < 0 or not length:
+        return None
+    start, target, size, *wanted_header = transfers[index].arguments
+    is_within = source < start + size and destination - source == target - start
+    return transfers[index] if is_within and header == wanted_header else None
+
+
+def _how_done(operation: Operation, ids: list[int], made: Made, graph: Graph) -> Wrong | None:
+    kind = KINDS[operation.kind]
+    if not ids:
+        return Wrong("missing-operation", "is missing", operation.kind)
+    if not isinstance(kind, Copy):
+        return None if len(ids) == 1 else Wrong("repeated-operation", f"is done {len(ids)} times")
+    at, _, length = operation.arguments[:3]
+    for start, _, size, *_ in sorted(piece.arguments for id in ids if (piece := made[id])):
+        if start < at:
+            return Wrong("repeated-operation", "has bytes that are copied twice")
+        if start > at:
+            return Wrong("wrong-split", f"skips the bytes at {at:#x}")
+        if (start - _source(operation)) % kind.element_bytes(operation.arguments):
+            return Wrong("wrong-split", f"is split within an element, at {start:#x}", "element")
+        at += size
+    if (done := at - _source(operation)) != length:
+        return Wrong("wrong-value", f"moves {plural(done, 'byte')}, not {length}", "length")
+    # A copy may leave its other length unset, as the first release allowed.
+    for piece in (graph.contexts[id] for id in ids if operation.kind == "reduce"):
+        if piece.non_tail_data_length != piece.tail_data_length:
+            return Wrong("wrong-value", "has two lengths that differ", "non_tail_data_length")
     return None
 
 
-def _match(workload: Workload, graph: Graph) -> list[list[int]]:
-    """The contexts of each operation."""
-    wanted = {operation: index for index, operation in enumerate(workload.operations)}
-    copies = sorted(operation for operation in wanted if operation.kind == "copy")
-    owners: list[list[int]] = [[] for _ in workload.operations]
-    pieces: dict[int, tuple[int, ...]] = {}
-    strays = []
-    for id, context in graph.contexts.items():
-        if context.context_type == ContextType.LABEL:
-            continue
-        made = _as_operation(context)
-        if made and made.kind == "copy":
-            pieces[id], made = made.arguments, _whole_copy(copies, *made.arguments)
-        if made is None or made not in wanted:
-            strays.append(id)
-        else:
-            owners[wanted[made]].append(id)
-    for index, (operation, ids) in enumerate(zip(workload.operations, owners, strict=True)):
-        subject = f"operation {index} ({operation})"
-        parts = sorted((pieces[id][0], pieces[id][2]) for id in ids if id in pieces)
-        if fault := _coverage(operation, parts) if operation.kind == "copy" else _once(len(ids)):
-            shown = strays[:1] if fault == "is missing" or not ids else [*ids[:3], *strays[:1]]
-            found = "; ".join(f"context {id} does: {describe(graph.contexts[id])}" for id in shown)
-            raise _Wrong(f"{subject} {fault}" + (f"; {found}" if found else ""))
-    for id in strays:
-        raise _Wrong(f"context {id} does what no operation asks: {describe(graph.contexts[id])}")
-    return owners
+def _with_evidence(
+    wrong: Wrong,
+    index: int,
+    operation: Operation,
+    ids: list[int],
+    strays: list[int],
+    made: Made,
+    graph: Graph,
+) -> Wrong:
+    """An operation that is missing was most often made with a wrong value."""
+    differences = {id: _differences(operation, made[id]) for id in strays[:4096]}
+    nearest = min(differences, key=lambda id: len(differences[id] or range(9)), default=None)
+    shown = ids[:3] if nearest is None else [*ids[:3], nearest]
+    found = "".join(f"; context {id} does: {describe(graph.contexts[id])}" for id in shown)
+    if not ids and nearest is not None:
+        wrong = Wrong("wrong-value", wrong.reason, (differences[nearest] or [operation.kind])[0])
+    return wrong._replace(reason=f"operation {index} ({operation}) {wrong.reason}{found}")
 
 
-def _whole_copy(
-    copies: list[Operation], source: int, destination: int, length: int
-) -> Operation | None:
-    """The copy that a piece starts within, and moves as far as."""
-    index = bisect_left(copies, source + 1, key=lambda copy: copy.arguments[0]) - 1
-    if index < 0 or not length:
+def _differences(wanted: Operation, made: Operation | None) -> list[str] | None:
+    """The names of the arguments that differ. None if it is of another kind."""
+    if made is None or made.kind != wanted.kind:
         return None
-    start, target, size = copies[index].arguments
-    return (
-        copies[index] if source < start + size and destination - source == target - start else None
-    )
+    pairs = zip(KINDS[wanted.kind].arguments, wanted.arguments, made.arguments, strict=True)
+    return [name for name, ours, theirs in pairs if ours != theirs]
 
 
-def _once(count: int) -> str | None:
-    return {0: "is missing", 1: None}.get(count, f"is done {count} times")
-
-
-def _coverage(copy: Operation, parts: list[tuple[int, int]]) -> str | None:
-    at, _, length = copy.arguments
-    for start, size in parts:
-        if start != at:
-            return (
-                "has bytes that are copied twice" if start < at else f"skips the bytes at {at:#x}"
-            )
-        at += size
-    done = at - copy.arguments[0]
-    return (
-        None if done == length else f"moves {done} bytes, not {length}" if parts else "is missing"
-    )
-
-
-def _require_order(workload: Workload, graph: Graph, owners: list[list[int]]) -> None:
+def _lost_orders(workload: Workload, graph: Graph, owners: list[list[int]]) -> Iterator[Wrong]:
     before = dict.fromkeys(graph.contexts, 0)  # for each context, a bit set of those it waits for
     for id in graph.firing_order:
         for target in graph.successors[id]:
             before[target] |= before[id] | 1 << id
-    for index, ids in enumerate(owners):
-        if not graph.never_fire.isdisjoint(ids):
-            raise _Wrong(
-                f"operation {index} ({workload.operations[index]}) never runs: {contexts(ids)}"
-            )
-    for a, b in workload.edges:
+    for a, b in workload.order:
+        asked = f"edge {a} -> {b}"
+        if workload.steps:
+            asked = f"the order of operation {a} before operation {b}"
         for earlier in owners[a]:
-            for later in owners[b]:
-                if not before[later] >> earlier & 1:
-                    raise _Wrong(
-                        f"edge {a} -> {b} is not enforced: context {later} can start before "
-                        f"context {earlier} finishes"
-                    )
+            for later in (id for id in owners[b] if not before[id] >> earlier & 1):
+                text = f"context {later} can start before context {earlier} finishes"
+                yield Wrong("lost-order", f"{asked} is not enforced: {text}")

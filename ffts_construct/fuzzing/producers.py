@@ -1,6 +1,7 @@
 """Runs a producer once: a command, or a Python callable."""
 
 import os
+import re
 import selectors
 import signal
 import subprocess
@@ -10,39 +11,74 @@ import time
 import traceback
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
-from typing import IO, NamedTuple
+from itertools import islice
+from typing import IO, Any, NamedTuple
 
-from ffts_construct.codec.buffers import MAX_CONTEXTS, encode
+from ffts_construct.codec.buffers import MAX_CONTEXTS, decode_as, encode
+from ffts_construct.codec.records import Sqe
 from ffts_construct.errors import InputError
+from ffts_construct.fuzzing.judge import Wrong
 from ffts_construct.fuzzing.workload import Workload
 from ffts_construct.layout.contexts import CONTEXT_BYTES
-from ffts_construct.sources.files import StrPath
+from ffts_construct.layout.sqe import SQE_BYTES
+from ffts_construct.recording.preload import recording
+from ffts_construct.sources.capture import read_capture
+from ffts_construct.sources.files import Source, StrPath
 from ffts_construct.task.model import Task
 
-Function = Callable[[Workload], Task | bytes | None]
+Made = Task | bytes
+Function = Callable[[Workload], Made | Sequence[Made] | None]
 Producer = Function | Sequence[StrPath]
 
 DECLINED = 3
 MAX_OUTPUT = 2 * (MAX_CONTEXTS + 1) * CONTEXT_BYTES
 """On either stream. More is a flood."""
+_OPERATIONS_A_TIMEOUT = 8192
+_UNDEFINED_BEHAVIOUR = r"\S+(?::\d+|>): runtime error: .*"
+_SANITIZER_REPORTS = (
+    r"(?<=SUMMARY: )\w+Sanitizer: .*",
+    r"(?:ERROR|WARNING|FATAL): \w+Sanitizer: .*",
+)
 
 
 class Outcome(NamedTuple):
-    output: bytes = b""
+    tasks: Sequence[Task] = ()
     stderr: str = ""
-    fault: str | None = None
+    fault: Wrong | None = None
     declined: bool = False
 
 
-def run(producer: Producer, workload: Workload, timeout: float) -> Outcome:
+def run(producer: Producer, workload: Workload, timeout: float, record: bool = False) -> Outcome:
+    """With `record`, a command's tasks are those that it launches, and not what it prints."""
+    size = sum(len(task.operations) for task in workload.launches)
+    timeout *= 1 + size // _OPERATIONS_A_TIMEOUT
     if callable(producer):
         return _call(producer, workload, timeout)
     if isinstance(producer, str) or not producer:
         raise InputError("a command is a list of words, as it runs without a shell")
-    return _spawn([os.fspath(word) for word in producer], workload, timeout)
+    command = [os.fspath(word) for word in producer]
+    if not record:
+        return _spawn(command, workload, timeout, None)
+    with recording(limit=4 * MAX_OUTPUT) as (capture, environment):
+        outcome = _spawn(command, workload, timeout, environment)
+        launched = islice(read_capture(Source.at(capture)), len(workload.launches) + 1)
+        return outcome._replace(tasks=list(launched))
 
 
-def _spawn(command: list[str], workload: Workload, timeout: float) -> Outcome:
+def split_output(output: bytes) -> Task:
+    """A producer writes its buffer, and maybe its SQE behind that."""
+    if len(output) % CONTEXT_BYTES == SQE_BYTES:
+        return Task(output[:-SQE_BYTES], sqe=decode_as(Sqe, output[-SQE_BYTES:]))
+    return Task(output)
+
+
+def joined_output(task: Task) -> bytes:
+    return task.stored_bytes + encode([task.sqe] if task.sqe else [])
+
+
+def _spawn(
+    command: list[str], workload: Workload, timeout: float, recorded: dict[str, str] | None
+) -> Outcome:
     with tempfile.TemporaryFile() as stdin:
         stdin.write(workload.to_text().encode())
         stdin.seek(0)
@@ -50,33 +86,51 @@ def _spawn(command: list[str], workload: Workload, timeout: float) -> Outcome:
             process = subprocess.Popen(
                 command,
                 stdin=stdin,
-                stdout=subprocess.PIPE,
+                stdout=subprocess.DEVNULL if recorded else subprocess.PIPE,
                 stderr=subprocess.PIPE,
+                env=recorded,
                 start_new_session=True,
             )
         except OSError as error:
             raise InputError(f"cannot be run: {error.strerror}", source=command[0]) from None
-    assert process.stdout and process.stderr
-    streams = {process.stdout: bytearray(), process.stderr: bytearray()}
+    output, errors = bytearray(), bytearray()
+    streams = {
+        pipe: data for pipe, data in ((process.stdout, output), (process.stderr, errors)) if pipe
+    }
     with process:
         try:
             fault = _collect(process, streams, timeout)
         finally:
             with suppress(ProcessLookupError, PermissionError):
                 os.killpg(process.pid, signal.SIGKILL)  # and whatever it started
-    output, errors = streams.values()
-    status = process.returncode
-    if not fault and status < 0:
-        fault = f"the producer crashed with signal {-status} ({signal.strsignal(-status)})"
-    elif not fault and status not in (0, DECLINED):
-        fault = f"the producer exited with status {status}"
-    stderr = errors[-4096:].decode(errors="replace")
-    return Outcome(bytes(output), stderr, fault, declined=not fault and status == DECLINED)
+    stderr = errors.decode(errors="replace")
+    fault = _sanitizer_report(stderr) or fault or _bad_ending(process.returncode)
+    declined = not fault and process.returncode == DECLINED
+    return Outcome([split_output(bytes(output))], stderr[-4096:], fault, declined)
+
+
+def _sanitizer_report(stderr: str) -> Wrong | None:
+    """UBSan lets the program go on, and exit 0."""
+    for line in (line for line in stderr.splitlines() if ": runtime error: " in line):
+        if report := re.search(_UNDEFINED_BEHAVIOUR, line[:600]):
+            return Wrong("sanitizer", report[0], report[0].partition(": runtime")[0])
+    for pattern in _SANITIZER_REPORTS if "Sanitizer: " in stderr else ():
+        if report := re.search(pattern, stderr):
+            return Wrong("sanitizer", report[0], re.sub(r"(?<![:\d])\d\w*", "", report[0]))
+    return None
+
+
+def _bad_ending(status: int) -> Wrong | None:
+    if status < 0:
+        text = f"the producer crashed with signal {-status} ({signal.strsignal(-status)})"
+        return Wrong("crash", text, text)
+    text = f"the producer exited with status {status}"
+    return None if status in (0, DECLINED) else Wrong("exit-status", text, text)
 
 
 def _collect(
     process: "subprocess.Popen[bytes]", streams: dict[IO[bytes], bytearray], timeout: float
-) -> str | None:
+) -> Wrong | None:
     """Reads until the producer ends. A child of its own may keep the pipes open beyond that."""
     deadline = time.monotonic() + timeout
     with selectors.DefaultSelector() as selector:
@@ -93,7 +147,8 @@ def _collect(
                 else:
                     selector.unregister(key.fileobj)
                 if len(key.data) > MAX_OUTPUT:
-                    return f"the producer flooded its output with over {MAX_OUTPUT >> 20} MiB"
+                    text = f"the producer flooded its output with over {MAX_OUTPUT >> 20} MiB"
+                    return Wrong("flood", text)
     return _hung(timeout)
 
 
@@ -107,15 +162,23 @@ def _call(function: Function, workload: Workload, timeout: float) -> Outcome:
             made = function(workload)
         if made is None:
             return Outcome(declined=True)
-        if isinstance(made, Task):
-            return Outcome(made.to_bytes() + encode([made.sqe] if made.sqe else []))
-        if len(output := bytes(memoryview(made))) > MAX_OUTPUT:
-            return Outcome(fault=f"the producer returned over {MAX_OUTPUT >> 20} MiB")
-        return Outcome(output)
+        outputs = [_output(each) for each in (made if isinstance(made, list | tuple) else [made])]
+        if max(map(len, outputs), default=0) > MAX_OUTPUT:
+            return Outcome(
+                fault=Wrong("flood", f"the producer returned over {MAX_OUTPUT >> 20} MiB")
+            )
+        return Outcome([split_output(output) for output in outputs])
     except _Hung:
         return Outcome(fault=_hung(timeout))
     except Exception as error:
-        return Outcome(stderr=traceback.format_exc(), fault=f"the producer raised {error!r}")
+        fault = Wrong("exception", f"the producer raised {error!r}", type(error).__name__)
+        return Outcome(stderr=traceback.format_exc(), fault=fault)
+
+
+def _output(made: Any) -> bytes:
+    if isinstance(made, Task):
+        return made.to_bytes() + encode([made.sqe] if made.sqe else [])
+    return bytes(memoryview(made))
 
 
 @contextmanager
@@ -137,5 +200,5 @@ def _alarm(seconds: float) -> Iterator[None]:
         signal.signal(signal.SIGALRM, handler)
 
 
-def _hung(timeout: float) -> str:
-    return f"the producer hung: no result within the timeout of {timeout:g} s"
+def _hung(timeout: float) -> Wrong:
+    return Wrong("hang", f"the producer hung: no result within the timeout of {timeout:g} s")

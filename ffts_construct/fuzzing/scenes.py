@@ -6,7 +6,7 @@ from typing import Any
 
 from ffts_construct.authoring.builder import Builder, Handle
 from ffts_construct.authoring.strided import cover_slice
-from ffts_construct.fuzzing.recipes import Part, graph_of
+from ffts_construct.fuzzing.graphs import Part, graph_of
 from ffts_construct.task.model import Task
 
 

@@ -1,6 +1,6 @@
 """Hypothesis strategies for contexts, tasks and workloads. Needs the `fuzz` extra."""
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import cache, partial
 from typing import TYPE_CHECKING, Any, NamedTuple
@@ -8,10 +8,13 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 from ffts_construct.codec.record import CLASSES, Fields
 from ffts_construct.codec.values import checked
 from ffts_construct.errors import FftsError, did_you_mean, quoted, require
-from ffts_construct.fuzzing import recipes as boundaries
-from ffts_construct.fuzzing.recipes import SHAPES, Limits, Part, Recipe, workload_of
+from ffts_construct.fuzzing import defaults, graphs, streams
+from ffts_construct.fuzzing.boundaries import FAN_INS, FAN_OUTS
+from ffts_construct.fuzzing.graphs import Part
+from ffts_construct.fuzzing.operations import DEFAULT_OPERATIONS, KINDS, MAX_LENGTH, Values
+from ffts_construct.fuzzing.recipes import Limits, Recipe, workload_of
 from ffts_construct.fuzzing.scenes import CONTROL, FAULTS, PLAIN, SQE_FAULTS, Scene, add_shape
-from ffts_construct.fuzzing.workload import ADDRESS_LIMIT, DEFAULT_OPERATIONS, MAX_LENGTH, Workload
+from ffts_construct.fuzzing.workload import Shape, Workload
 from ffts_construct.layout.enums import TYPE_NAMES
 from ffts_construct.layout.table import BY_TYPE, COMMON, SQE, Field, Layout, find_layout, find_type
 from ffts_construct.task.model import Task
@@ -76,29 +79,45 @@ def faulty_tasks(
 def workloads(
     *,
     operations: Sequence[str] = DEFAULT_OPERATIONS,
-    max_operations: int = Limits.max_operations,
+    max_operations: int | None = None,
     max_length: int = MAX_LENGTH,
+    shape: Shape = "graph",
+    max_streams: int = defaults.MAX_STREAMS,
+    launches: int = 1,
 ) -> st.SearchStrategy[Workload]:
     """Requests for a producer: acyclic, free of races, and leaning toward where producers break."""
     with _as_invalid_argument():
-        limits = Limits(tuple(operations), max_operations, max_length)
-    return recipes(limits).map(partial(workload_of, limits=limits))
+        limits = Limits(tuple(operations), max_operations, max_length, shape, max_streams, launches)
+    return drawn_workloads(limits)
 
 
-def recipes(limits: Limits) -> st.SearchStrategy[Recipe]:
-    return st.builds(
+def drawn_workloads(limits: Limits) -> st.SearchStrategy[Workload]:
+    fields: dict[str, Any] = {}
+    for name in limits.operations:
+        fields |= KINDS[name].strategies(st)
+    values = st.builds(Values, **fields)
+    recipes = st.builds(
         Recipe,
-        parts=st.lists(_parts(limits.max_operations), min_size=1, max_size=3),
+        parts=_parts_of(limits),
         kinds=st.lists(st.sampled_from(limits.operations), min_size=1, max_size=5),
+        values=values,
         in_series=st.booleans(),
-        base=st.sampled_from([boundaries.USUAL_BASE, *boundaries.BASES])
-        | st.integers(0x1000, ADDRESS_LIMIT - 1),
-        length=st.integers(1, 4096)
-        | st.sampled_from(boundaries.LENGTHS)
-        | st.integers(1, MAX_LENGTH),
-        notify_id=_whole_range(0xFFFF),
-        blocks=st.integers(1, 0xFFFF),
+        relaunches=st.lists(values, max_size=limits.launches - 1),
     )
+    processes = st.lists(recipes, min_size=1, max_size=limits.launches)
+    return processes.map(partial(workload_of, limits=limits))
+
+
+def _parts_of(limits: Limits) -> st.SearchStrategy[list[Part]]:
+    most = limits.most_operations
+    apart = _parts(most, ["apart"]).map(lambda part: [part])
+    if limits.shape == "list":
+        return apart
+    if limits.shape == "streams":
+        return st.lists(
+            _parts(min(most, limits.max_streams), streams.PATTERNS), min_size=1, max_size=3
+        )
+    return st.lists(_parts(most, graphs.PATTERNS), min_size=1, max_size=3) | apart
 
 
 @contextmanager
@@ -109,14 +128,14 @@ def _as_invalid_argument() -> Iterator[None]:
         raise hypothesis.errors.InvalidArgument(str(error)) from None
 
 
-def _parts(max_size: int) -> st.SearchStrategy[Part]:
+def _parts(max_size: int, patterns: Iterable[str]) -> st.SearchStrategy[Part]:
     """A large graph is drawn as a shape and a size, so that it shrinks."""
     if max_size < 1:
         raise hypothesis.errors.InvalidArgument(f"max_size is {max_size}, below 1")
-    edges = [size for size in (*boundaries.FAN_OUTS, *boundaries.FAN_INS) if size <= max_size]
+    edges = [size for size in (*FAN_OUTS, *FAN_INS) if size <= max_size]
     sizes = st.integers(1, min(8, max_size)) | st.integers(1, min(300, max_size))
     return st.tuples(
-        st.sampled_from(list(SHAPES)), sizes | st.sampled_from(edges) if edges else sizes
+        st.sampled_from(list(patterns)), sizes | st.sampled_from(edges) if edges else sizes
     )
 
 
@@ -132,7 +151,8 @@ def _scenes(control_flow: bool, max_size: int) -> st.SearchStrategy[Scene]:
                 add_shape(scene, step, n)
         return scene
 
-    step = st.tuples(_parts(max_size) | st.sampled_from(list(special)), _SMALL)
+    patterns = [name for name in graphs.PATTERNS if name != "apart"]
+    step = st.tuples(_parts(max_size, patterns) | st.sampled_from(list(special)), _SMALL)
     return st.lists(step, min_size=1, max_size=3).map(stage)
 
 
@@ -148,7 +168,7 @@ def _choices(type: int | str | None, fields: Collection[str]) -> list[tuple[Layo
         return [(BY_TYPE.get(type, COMMON), type)]
     layout = find_layout(type)
     if "context_type" not in layout.fields:
-        raise hypothesis.errors.InvalidArgument(f"{layout.name} is no context")
+        raise hypothesis.errors.InvalidArgument(f"{layout.name} is not a context")
     if type.upper() in TYPE_NAMES.values():
         return [(layout, find_type(type))]
     codes = layout.types or [layout.fields["context_type"].default]
@@ -166,9 +186,8 @@ def _records(layout: Layout, overrides: dict[str, Any]) -> st.SearchStrategy[Fie
     drawn = {name: _values(field) for name, field in layout.fields.items()}
     for name, value in overrides.items():
         field = layout.find(name)
-        drawn.pop(
-            field.name, None
-        )  # so that it is set last, over any field that it shares bits with
+        # It is set last, over any field that it shares bits with.
+        drawn.pop(field.name, None)
         drawn[field.name] = (
             value if isinstance(value, st.SearchStrategy) else st.just(checked(field, value))
         )

@@ -1,35 +1,27 @@
 """What a producer is asked to build, and the lines that ask it."""
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
-from itertools import pairwise
-from typing import NamedTuple
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Literal
 
 from ffts_construct.errors import InputError, quoted
+from ffts_construct.fuzzing import streams
+from ffts_construct.fuzzing.operations import KINDS, Operation, are_valid
+from ffts_construct.fuzzing.streams import StreamStep
 
-ADDRESS_LIMIT = 1 << 48
-MAX_LENGTH = 1 << 34
-
-_ADDRESS = range(ADDRESS_LIMIT)
-ARGUMENTS: dict[str, dict[str, range]] = {
-    "copy": {"source": _ADDRESS, "destination": _ADDRESS, "length": range(1, MAX_LENGTH + 1)},
-    "wait": {"notify_id": range(1 << 16)},
-    "record": {"address": range(0, ADDRESS_LIMIT, 4)},
-    "kernel": {"pc": _ADDRESS, "arguments": _ADDRESS, "blocks": range(1, 1 << 16)},
+Shape = Literal["graph", "list", "streams"]
+SHAPES: tuple[Shape, ...] = ("graph", "list", "streams")
+Edge = tuple[int, int]
+_ARGUMENT_COUNTS = {name: len(kind.arguments) for name, kind in KINDS.items()} | {
+    "edge": 2,
+    "stream": 1,
+    "post": 1,
+    "sync": 1,
+    "launch": 0,
+    "relaunch": 0,
 }
-DEFAULT_OPERATIONS = ("copy", "wait", "record")
-
-
-class Operation(NamedTuple):
-    """`copy` (source, destination, length), `wait` (notify id), `record` (address) or `kernel`
-    (pc, arguments, blocks)."""
-
-    kind: str
-    arguments: tuple[int, ...]
-
-    def __str__(self) -> str:
-        return " ".join([self.kind, *(hex(n) if n > 0xFFFF else str(n) for n in self.arguments)])
 
 
 @dataclass(frozen=True)
@@ -37,73 +29,131 @@ class Workload:
     """Operations, those with no predecessor leading, and edges `(before, after)` by index."""
 
     operations: tuple[Operation, ...]
-    edges: tuple[tuple[int, int], ...]
+    edges: tuple[Edge, ...]
+    shape: Shape = "graph"
+    steps: tuple[StreamStep, ...] = ()
+    """In the shape `streams`, what the streams do, in the order of the calls."""
+    is_relaunch: bool = False
+    """Whether it is the task before it again, with other addresses, lengths and values."""
+    later: tuple["Workload", ...] = ()
+    """The further tasks of the same process."""
 
-    def to_text(self) -> str:
-        lines = [(kind, *arguments) for kind, arguments in self.operations]
-        lines += [("edge", *edge) for edge in self.edges]
-        return "".join(" ".join(map(str, line)) + "\n" for line in lines)
+    @property
+    def launches(self) -> list["Workload"]:
+        """Each task by itself, this one first."""
+        return [replace(self, later=()) if self.later else self, *self.later]
+
+    @cached_property
+    def order(self) -> tuple[Edge, ...]:
+        """The edges, or those that the streams imply."""
+        return streams.implied_edges(self.steps) if self.steps else self.edges
 
     @property
     def most_successors(self) -> int:
-        return max(Counter(before for before, _ in self.edges).values(), default=0)
+        return max(Counter(before for before, _ in self.order).values(), default=0)
 
     @property
     def most_predecessors(self) -> int:
-        return max(Counter(after for _, after in self.edges).values(), default=0)
+        return max(Counter(after for _, after in self.order).values(), default=0)
 
+    def lines(self) -> Iterator[Operation]:
+        """Each is a word and its numbers, as an operation is."""
+        for number, task in enumerate(self.launches):
+            if number:
+                yield Operation("relaunch" if task.is_relaunch else "launch", ())
+            selected = 0
+            for stream, action, value in task.steps:
+                if stream != selected:
+                    yield Operation("stream", (selected := stream,))
+                yield task.operations[value] if action == "run" else Operation(action, (value,))
+            if selected:  # for a driver that keeps the selection from one task to the next
+                yield Operation("stream", (0,))
+            if not task.steps:
+                yield from task.operations
+            yield from (Operation("edge", edge) for edge in task.edges)
 
-def arranged(operations: dict[int, Operation], edges: Iterable[tuple[int, int]]) -> Workload:
-    """Numbers the operations afresh, roots first, and drops the edges of those that are gone."""
-    kept = [
-        edge for edge in dict.fromkeys(edges) if edge[0] in operations and edge[1] in operations
-    ]
-    followers = {after for _, after in kept}
-    order = sorted(operations, key=lambda key: key in followers)
-    index = {key: number for number, key in enumerate(order)}
-    return Workload(
-        tuple(operations[key] for key in order), tuple((index[a], index[b]) for a, b in kept)
-    )
-
-
-def is_valid(operations: Sequence[Operation]) -> bool:
-    """Whether the values are in range, and no two operations share memory or an identity."""
-    ranges, identities = [], []
-    for kind, values in operations:
-        allowed = ARGUMENTS[kind].values()
-        if len(values) != len(allowed) or any(
-            v not in r for v, r in zip(values, allowed, strict=True)
-        ):
-            return False
-        if kind == "copy":
-            ranges += [(start, start + values[2]) for start in values[:2]]
-        elif kind == "record":
-            ranges.append((values[0], values[0] + 4))
-        else:
-            identities.append((kind, *values[:2]))
-    ranges = [*sorted(ranges), (ADDRESS_LIMIT - 1, 0)]
-    return len(set(identities)) == len(identities) and all(
-        a[1] <= b[0] for a, b in pairwise(ranges)
-    )
-
-
-def parse_workload(lines: Iterable[str]) -> Workload:
-    operations, edges = [], []
-    for number, line in enumerate(lines, 1):
-        kind, *words = line.lower().split() or ["", ""]
-        count = len(ARGUMENTS.get(kind, "ab"))
-        if kind and not (
-            kind in (*ARGUMENTS, "edge")
-            and len(words) == count
-            and all(w.isdecimal() and len(w) < 20 for w in words)
-        ):
-            raise InputError(f"{quoted(line)} is neither an operation nor an edge", line=number)
-        if kind == "edge":
-            edges.append((int(words[0]), int(words[1])))
-        elif kind:
-            operations.append(Operation(kind, tuple(map(int, words))))
-    if not operations or not is_valid(operations) or any(max(e) >= len(operations) for e in edges):
-        raise InputError(
-            "this is no workload: a value or an edge is out of range, or operations overlap"
+    def to_text(self) -> str:
+        return "".join(
+            " ".join([word, *map(str, numbers)]) + "\n" for word, numbers in self.lines()
         )
-    return Workload(tuple(operations), tuple(edges))
+
+
+def in_one_process(tasks: Sequence[Workload]) -> Workload:
+    return replace(tasks[0], is_relaunch=False, later=tuple(tasks[1:]))
+
+
+def arranged(task: Workload, kept: Iterable[int] | None = None) -> Workload:
+    """With only the operations `kept`, numbered afresh, roots first."""
+    keys = list(range(len(task.operations)) if kept is None else kept)
+    present = set(keys)
+    edges = [edge for edge in dict.fromkeys(task.edges) if present.issuperset(edge)]
+    followers = {after for _, after in edges}
+    keys.sort(key=followers.__contains__)
+    index = {key: number for number, key in enumerate(keys)}
+    return replace(
+        task,
+        operations=tuple(task.operations[key] for key in keys),
+        edges=tuple((index[a], index[b]) for a, b in edges),
+        steps=streams.renumbered(task.steps, index),
+    )
+
+
+def is_valid(task: Workload) -> bool:
+    count = len(task.operations)
+    has_its_ends = all(max(edge) < count for edge in task.edges)
+    is_in_order = not task.steps or (not task.edges and streams.are_valid(task.steps))
+    return count > 0 and has_its_ends and is_in_order and are_valid(task.operations)
+
+
+def parse_workload(lines: Iterable[str], shape: Shape = "graph") -> Workload:
+    """The lines cannot tell a list from a graph with no edges, so `shape` does."""
+    of_tasks: list[list[Operation]] = [[]]
+    for number, text in enumerate(lines, 1):
+        if text.strip():
+            line = _parsed(text, number)
+            if line.kind in ("launch", "relaunch"):
+                of_tasks.append([])
+            of_tasks[-1].append(line)
+    if any(line.kind in ("stream", "post", "sync") for own in of_tasks for line in own):
+        shape = "streams"
+    tasks = [_task(own, shape) for own in of_tasks]
+    if not all(map(is_valid, tasks)):
+        raise InputError(
+            "this is not a workload: a value, an edge or a sync is out of range, "
+            "or operations overlap"
+        )
+    return in_one_process(tasks)
+
+
+def _parsed(text: str, number: int) -> Operation:
+    word, *values = text.lower().split()
+    are_numbers = all(value.isdecimal() and len(value) <= 20 for value in values)
+    if _ARGUMENT_COUNTS.get(word) != len(values) or not are_numbers:
+        raise InputError(f"{quoted(text)} is not a line of a workload", line=number)
+    return Operation(word, tuple(map(int, values)))
+
+
+def _task(lines: list[Operation], shape: Shape) -> Workload:
+    operations: list[Operation] = []
+    edges, steps, stream = [], [], 0
+    for line in lines:
+        match line:
+            case ("stream", (number,)):
+                stream = number
+            case ("edge", (before, after)):
+                edges.append((before, after))
+            case ("post", (id,)):
+                steps.append(StreamStep(stream, "post", id))
+            case ("sync", (id,)):
+                steps.append(StreamStep(stream, "sync", id))
+            case _ if line.kind in KINDS:
+                steps.append(StreamStep(stream, "run", len(operations)))
+                operations.append(line)
+    is_relaunch = bool(lines) and lines[0].kind == "relaunch"
+    return Workload(
+        tuple(operations),
+        tuple(edges),
+        shape,
+        tuple(steps if shape == "streams" else ()),
+        is_relaunch,
+    )
