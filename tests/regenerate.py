@@ -4,11 +4,17 @@ Run `python tests/regenerate.py` after a change that is meant, and read the diff
 one of them is out of date.
 """
 
+import hashlib
 import os
+from itertools import groupby
 from pathlib import Path
 
+from planted import ALL
 from support import ffts
 
+from ffts_construct.fuzzing.boundaries import boundaries_in, planned
+from ffts_construct.fuzzing.recipes import Limits
+from ffts_construct.fuzzing.workload import SHAPES
 from ffts_construct.graph.rules import RULES
 from ffts_construct.layout.table import LAYOUTS
 from ffts_construct.sources.logs.lines.read import ROWS, events_in, single_spaced
@@ -101,7 +107,24 @@ def printed(command, pattern, *options):
     return lines
 
 
+def boundary_cases():
+    """A digest stands for the lines of each, which are too many to keep."""
+    for shape in SHAPES:
+        for limits in (
+            Limits(shape=shape, max_operations=600),
+            Limits(ALL, 600, shape=shape, launches=3),
+        ):
+            cases = list(planned(limits))
+            text = "".join(f"{is_next_up}\n{each.to_text()}" for each, is_next_up in cases)
+            digest = hashlib.sha256(text.encode()).hexdigest()[:16]
+            yield f"{shape}, {','.join(limits.operations)}: {len(cases)} cases, {digest}"
+            reached = sorted(set().union(*(boundaries_in(each) for each, _ in cases)))
+            for topic, own in groupby(reached, lambda each: each[0]):
+                yield f"  {topic}: {', '.join(str(value) for _, value in own)}"
+
+
 GENERATED = {
+    "tests/data/expected/boundaries.txt": boundary_cases,
     "tests/data/expected/events.txt": row_events,
     "tests/data/expected/failures.txt": printed("explain", "failures/*.log"),
     "tests/data/expected/failures-json.txt": printed("explain", "failures/*.log", "--format=jsonl"),

@@ -8,7 +8,8 @@ from typing import NamedTuple
 
 from click.testing import CliRunner
 
-from ffts_construct import assemble, cli
+from ffts_construct import Builder, assemble, cli
+from ffts_construct.fuzzing.workload import parse_workload
 
 ROOT = Path(__file__).parent.parent
 EXAMPLES = ROOT / "examples"
@@ -79,3 +80,19 @@ def facts(path, *options):
     places = ("source", "line", "evidence", "tasks")
     objects = ffts("explain", path, "--format", "jsonl", *options).objects
     return [{key: value for key, value in each.items() if key not in places} for each in objects]
+
+
+def with_builder(workload):
+    """A sound producer."""
+    if workload.later:
+        return [with_builder(task) for task in workload.launches]
+    builder = Builder()
+    handles = [getattr(builder, kind)(*arguments) for kind, arguments in workload.operations]
+    for before, after in workload.order:
+        handles[after].after(handles[before])
+    return builder.build()
+
+
+def workload_of(text, shape="graph"):
+    """With semicolons for line ends."""
+    return parse_workload(text.split(";"), shape)

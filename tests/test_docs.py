@@ -72,6 +72,8 @@ def test_the_files_shown(here):
 @pytest.mark.parametrize("command", COMMANDS)
 def test_the_example_in_each_help(command, shell, producer):
     shutil.copy(producer, "producer")
+    if command == "run":
+        shell("cc -o lanes examples/lanes.c")
     [example] = re.findall(r"Example:\n +(ffts .*)", ffts(command, "--help").out)
     done = shell(example.replace("ffts fuzz", "ffts fuzz --examples 9"))
     assert done.returncode == (command == "diff"), done.stderr

@@ -8,22 +8,14 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from hypothesis.errors import InvalidArgument
-from support import EXAMPLES, ffts, ffts_process, write
+from support import EXAMPLES, ffts, ffts_process, with_builder, write
 
 from ffts_construct import Builder, check, decode, encode, fuzz, load_workload, rerun
 from ffts_construct.fuzzing.sampling import sample
 from ffts_construct.fuzzing.scenes import FAULTS
-from ffts_construct.fuzzing.workload import ARGUMENTS, Operation, Workload, is_valid, parse_workload
+from ffts_construct.fuzzing.workload import Operation, Workload
 from ffts_construct.layout import LAYOUTS
 from ffts_construct.strategies import contexts, faulty_tasks, sqes, workloads
-
-
-def with_builder(workload):
-    builder = Builder()
-    handles = [getattr(builder, kind)(*arguments) for kind, arguments in workload.operations]
-    for before, after in workload.edges:
-        handles[after].after(handles[before])
-    return builder.build()
 
 
 @pytest.mark.parametrize("name", [name for name in LAYOUTS if name != "SdmaHeader"])
@@ -54,52 +46,6 @@ def test_overrides(record):
 def test_the_impossible_is_an_invalid_argument(impossible):
     with pytest.raises(InvalidArgument):
         impossible()
-
-
-@given(workloads(operations=list(ARGUMENTS)))
-def test_workloads_keep_the_protocol(workload):
-    followers = sorted({after for _, after in workload.edges})
-    assert (
-        followers
-        == list(range(len(workload.operations)))[len(workload.operations) - len(followers) :]
-    )
-    assert len(set(workload.edges)) == len(workload.edges) and is_valid(workload.operations)
-    assert parse_workload(workload.to_text().splitlines()) == workload
-    assert check(with_builder(workload)).findings == []
-
-
-def test_sound_producers_pass_and_reach_every_boundary(producer):
-    for each in (with_builder, [producer]):
-        result = fuzz(each, seed=1, examples=150, operations=list(ARGUMENTS))
-        assert result and result.runs == 150 and all(result.boundaries.values())
-    assert result.boundaries.keys() >= {
-        ("successors", 52),
-        ("predecessors", 257),
-        ("lengths", 1 << 32),
-    }
-
-
-PLANTED = {
-    "successors": "27 successors: context 0",
-    "predecessors": "256 predecessors: context",
-    "join": "2 predecessors: edge 1 -> 2 is not enforced",
-    "address": "copy 0x100000000 0x20000000 1: operation 0",
-    "carry": "0x100000000: operation 0",
-    "length": "0x100000000: operation 0",
-    "notify": "wait 1024: operation 0 (wait 1024) is missing; context 0 does: wait for notify 0",
-    "ready": "2 operations: context 1: pred_cnt_init is 0, but the ready count is 1",
-    "missing": " 1: operation 0",
-    "doubled": "copied twice",
-    "crash": "27 successors: the producer crashed with signal 6",
-    "hang": "27 successors: the producer hung",
-    "flood": "27 successors: the producer flooded",
-}
-
-
-@pytest.mark.parametrize("fault", PLANTED)
-def test_a_planted_fault_is_found_and_shrunk(fault, producer):
-    result = fuzz([producer, fault], seed=1, timeout=1.5 if fault == "hang" else 20)
-    assert not result and PLANTED[fault] in str(result.failure)
 
 
 def test_a_fault_that_only_a_drawn_workload_finds_is_shrunk_too():

@@ -58,7 +58,7 @@ def test_files_beside_the_input_have_limits(here):
     write("big", bomb(b" ", 500))
     assert "limit of 256 KiB" in capped("explain", LOGS["mix-crash"], "--kernel", "big").err
     assert "limit of 16384 KiB" in capped("explain", LOGS["mix-crash"], "--kernel-json", "big").err
-    assert "limit of 1024 KiB" in capped("fuzz", "--replay", "big", "--", "true").err
+    assert "limit of 16384 KiB" in capped("fuzz", "--replay", "big", "--", "true").err
     timings = ["--timings", "big", "--stream", 1, "--task-id", 1]
     assert "line is over the limit" in capped("replay", BUFFERS["diamond"], *timings).err
 

@@ -46,7 +46,7 @@ class Judge:
     def __call__(self, workload: Workload, task: Task) -> Judgement:
         if call := task.origin.call:  # no upload is pending in a driver
             task.origin.call = replace(call, may_be_stale=False)
-        ready = None if task.sqe else max(task.total or 0, 1)  # without an SQE, every root starts
+        ready = None if task.sqe else task.total or None  # without an SQE, every root starts
         verdict = check(task, ready=ready, ignore=["race", *self.ignore])
         # Where the ready count is ours, a count within it says nothing.
         warned = [

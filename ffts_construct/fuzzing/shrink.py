@@ -34,7 +34,10 @@ def shrink(workload: Workload, fails: Callable[[Workload], bool]) -> Workload:
 
     families = _fewest(_families(workload), fail_together)
     for index, family in enumerate(families):
-        for step in (_fewer_launches, _plain_values, _fewer_operations, _less_order, _least_values):
+        steps = [_fewer_launches, _plain_values, _fewer_operations, _less_order, _least_values]
+        if family[0].steps:  # a stream can go only once its syncs have
+            steps.insert(-1, _fewer_operations)
+        for step in steps:
             families[index] = family = step(family, partial(fails_as, index))
     return in_one_process([task for family in families for task in family])
 

@@ -1,5 +1,6 @@
 """Helpers for plain text."""
 
+import re
 import textwrap
 from collections.abc import Iterable, Iterator, Sequence
 from contextvars import ContextVar
@@ -10,6 +11,7 @@ from ffts_construct.layout.table import Field
 WIDTH = 100
 """Of a file or a pipe, and the most that a terminal's is used of."""
 _NARROWEST = 40
+_BREAK = re.compile(r"(?<! \+) (?!\+ )")  # not within "start + 0x6b4"
 
 line_width: ContextVar[int] = ContextVar("line_width", default=WIDTH)
 
@@ -34,7 +36,7 @@ def wrapped(label: str, text: str, indent: int = 2, column: int = 13) -> Iterato
     """A label, and a paragraph beside it. No word is broken, so that each can be copied."""
     line = (" " * indent + label).ljust(column - 1)
     width = max(line_width.get(), _NARROWEST)
-    for word in text.split(" "):
+    for word in _BREAK.split(text):
         if len(line) + len(word) >= width and len(line) >= column:
             yield line
             line = " " * (column - 1)

@@ -1,28 +1,26 @@
-"""`ffts fuzz` with its default settings, on each fault of the example producer and ten seeds."""
+"""Fuzzing with the default bounds, on each fault of the example producers and ten seeds."""
 
 import subprocess
 import tempfile
 import time
 
-from measure import FFTS, show
+from measure import show
+from planted import FAULTS, OPTIONS
 from support import EXAMPLES
-from test_fuzzing import PLANTED
+
+from ffts_construct import fuzz
 
 SEEDS = range(10)
 
 with tempfile.TemporaryDirectory() as scratch:
-    subprocess.run(
-        ["cc", "-O1", "-o", "producer", EXAMPLES / "producer.c"], cwd=scratch, check=True
-    )
-    for fault, expected in {**PLANTED, "": "passed"}.items():
+    for name in OPTIONS:
+        subprocess.run(["cc", "-O1", "-o", f"{scratch}/{name}", EXAMPLES / f"{name}.c"], check=True)
+    for (name, fault), (kind, _) in (FAULTS | {(name, ""): (None, "") for name in OPTIONS}).items():
         right, slowest = 0, 0.0
         for seed in SEEDS:
             start = time.perf_counter()
-            words = [*FFTS, "fuzz", "--seed", str(seed), "--", "./producer", *fault.split()]
-            right += (
-                expected
-                in subprocess.run(words, cwd=scratch, capture_output=True, text=True).stdout
-            )
+            result = fuzz([f"{scratch}/{name}", *fault.split()], seed=seed, **OPTIONS[name])
+            right += result.failure.kind == kind if result.failure else result.ok and not fault
             slowest = max(slowest, time.perf_counter() - start)
-        verdict = f"{right} of {len(SEEDS)} seeds {'shrunk to the boundary' if fault else 'passed'}"
-        show(f"{fault or 'sound'}: slowest run", slowest, "s", verdict)
+        verdict = f"{right} of {len(SEEDS)} seeds {'found it' if fault else 'passed'}"
+        show(f"{name}, {fault or 'sound'}: slowest run", slowest, "s", verdict)

@@ -38,7 +38,7 @@ _MOST_QUOTED = 1200
 _CLUES = [
     b"failed", b"serial", b"errcode:", b"stuck", b"retCode", b"rrorCode", b"ErrCode", b"register",
     b"dfx,", b"[AIC_INFO]", b"tilingKey", b"[Dump][Exc", b"[ASSERT]", b"ECC,", b"eartbeat",
-    b"ccurred", b"cqe ", b"rtCode", b"[TaskExc", b"[TaskExec", b"CommInit", b"HcomCreateGroup",
+    b"ccurred", b"[CQE", b"rtCode", b"[TaskExc", b"[TaskExec", b"CommInit", b"HcomCreateGroup",
     b"[HCCL_TRACE]", b"Info]", b"commm", b"destroy", b"establish", b"fail.", b"Userrank",
     b"LinkInfo", b"opIndex", b"RankID", b"Watchdog", b"isAddrFlat", b"_TIMEOUT", b"ExecTimeOut",
     b"event_name", b"Real", b"ModelExecuteTask", b"busy", b"type_name", b"rtsq_id", b"[PID:",

@@ -2,7 +2,7 @@ import pytest
 from support import task_of
 
 from ffts_construct import check
-from ffts_construct.fuzzing.judge import split_output
+from ffts_construct.fuzzing.producers import split_output
 
 COPY = "SDMA source_address_base=16 destination_address_base=64 data_length=4"
 RECORD = "WRITE_VALUE write_address_base=8 reserved_92=4"
