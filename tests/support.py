@@ -17,6 +17,8 @@ DATA = ROOT / "tests" / "data"
 BUFFERS = {path.stem: path for path in sorted((DATA / "buffers").iterdir())}
 LOGS = {path.stem: path for path in sorted((DATA / "logs").iterdir())}
 FFTS = [sys.executable, "-m", "ffts_construct"]
+NASTY = '<img/src=x/onerror=alert(1)></script>"\\N&lt;${x}'
+TIMINGS = ["--timings", "times.csv", "--stream", 2, "--task-id", 8]
 
 
 class Result(NamedTuple):
@@ -96,3 +98,24 @@ def with_builder(workload):
 def workload_of(text, shape="graph"):
     """With semicolons for line ends."""
     return parse_workload(text.split(";"), shape)
+
+
+def chain(length, **fields_of_middle):
+    builder = Builder()
+    handles = [builder.wait(0)]
+    for i in range(1, length):
+        handles.append(builder.wait(i, after=handles[-1]))
+    handles[length // 2].set(**fields_of_middle)
+    return builder.build()
+
+
+def wide(count):
+    builder = Builder()
+    start = builder.label()
+    builder.label(after=[builder.wait(i, after=start) for i in range(count)])
+    return builder.build()
+
+
+def nasty_timings():
+    cell = '"' + NASTY.replace('"', '""') + '"'
+    write("times.csv", (EXAMPLES / "op_summary.csv").read_text().replace("TopK4_MemSet", cell))

@@ -7,7 +7,7 @@ from ffts_construct.cli.options import ignore_option
 from ffts_construct.cli.output import format_option, note, open_output, output_option
 from ffts_construct.graph import check as rules
 from ffts_construct.graph.tally import Tally
-from ffts_construct.task.words import plural
+from ffts_construct.task.phrasing import plural
 from ffts_construct.views import launches
 from ffts_construct.views.contexts import title
 from ffts_construct.views.graphs import finding_line

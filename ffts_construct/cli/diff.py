@@ -6,7 +6,7 @@ from ffts_construct.cli.inputs import Inputs, reads
 from ffts_construct.cli.output import format_option, note, open_output, output_option
 from ffts_construct.graph import diff as comparing
 from ffts_construct.task.model import Task
-from ffts_construct.task.words import phrases, plural
+from ffts_construct.task.phrasing import phrases, plural
 from ffts_construct.views.contexts import SIDES, title
 from ffts_construct.views.graphs import difference_line
 from ffts_construct.views.jsonl import line

@@ -17,7 +17,7 @@ from ffts_construct.sources.hexdump import ByteOrder
 from ffts_construct.sources.read import Reading, read, read_sqe
 from ffts_construct.sources.sniff import FORMATS, Format
 from ffts_construct.task.model import Task
-from ffts_construct.task.words import phrases, plural
+from ffts_construct.task.phrasing import phrases, plural
 from ffts_construct.triage.advice import HOW_TO_GET_WORDS
 from ffts_construct.views.contexts import failure_line, identity, listing
 

@@ -10,8 +10,8 @@ from ffts_construct.cli.inputs import INPUT, NUMBER, Command, Inputs
 from ffts_construct.cli.output import note
 from ffts_construct.errors import InputError
 from ffts_construct.task.model import Task
+from ffts_construct.task.phrasing import plural
 from ffts_construct.task.timing import Run
-from ffts_construct.task.words import plural
 
 
 def together(*options: Callable[[Command], Command]) -> Callable[[Command], Command]:

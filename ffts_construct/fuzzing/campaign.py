@@ -19,7 +19,7 @@ from ffts_construct.fuzzing.shrink import shrink
 from ffts_construct.fuzzing.strategies import drawn_workloads
 from ffts_construct.fuzzing.workload import Shape, Workload, in_one_process
 from ffts_construct.graph.check import refuse_unknown_rules
-from ffts_construct.task.words import plural
+from ffts_construct.task.phrasing import plural
 
 _BATCH = 128
 _WIDE = 20  # a failure that needs more successors or predecessors than this is about their number

@@ -18,7 +18,7 @@ from ffts_construct.graph.structure import Graph
 from ffts_construct.layout.enums import ContextType
 from ffts_construct.task.describe import describe
 from ffts_construct.task.model import Task
-from ffts_construct.task.words import contexts, plural
+from ffts_construct.task.phrasing import contexts, plural
 
 # Only warnings in a buffer of unknown purpose; here they mean that work is lost or out of order.
 _ALSO_FATAL = ("root-outside-ready", "working-count-differs", "buffer-not-read")

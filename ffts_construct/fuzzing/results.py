@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from ffts_construct.fuzzing import streams
 from ffts_construct.fuzzing.operations import Boundary
 from ffts_construct.fuzzing.workload import Workload
-from ffts_construct.task.words import plural
+from ffts_construct.task.phrasing import plural
 
 
 @dataclass

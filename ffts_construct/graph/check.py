@@ -14,7 +14,7 @@ from ffts_construct.graph.rules.base import Fault, Finding, Rule, Severity
 from ffts_construct.graph.rules.usual import unusual_ids
 from ffts_construct.graph.structure import Graph
 from ffts_construct.task.model import Task, as_task
-from ffts_construct.task.words import contexts, plural
+from ffts_construct.task.phrasing import contexts, plural
 
 SEVERITIES: tuple[Severity, ...] = ("error", "warning", "info")
 

@@ -10,7 +10,7 @@ from ffts_construct.codec.buffers import Buffer
 from ffts_construct.codec.partial import AnyContext, PartialContext, known, under
 from ffts_construct.layout.table import COMMON, Layout
 from ffts_construct.task.model import Task, as_task
-from ffts_construct.task.words import contexts
+from ffts_construct.task.phrasing import contexts
 
 
 class Difference(msgspec.Struct):

@@ -26,7 +26,7 @@ from ffts_construct.graph.walks import reachable, reverse
 from ffts_construct.layout.contexts import CONTEXT_BYTES
 from ffts_construct.layout.enums import SWITCHES, ContextType
 from ffts_construct.task.model import Task, as_task
-from ffts_construct.task.words import contexts, plural, spans
+from ffts_construct.task.phrasing import contexts, plural, spans
 
 MAX_STEPS = 200_000
 

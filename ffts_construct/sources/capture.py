@@ -24,7 +24,7 @@ from ffts_construct.layout.capture import (
 from ffts_construct.layout.sqe import SQE_BYTES
 from ffts_construct.sources.files import Source
 from ffts_construct.task.model import Call, Origin, Task
-from ffts_construct.task.words import plural
+from ffts_construct.task.phrasing import plural
 
 # construct would take longer to parse a frame than all the rest takes.
 _FIELDS: list[Any] = FrameHead.subcons

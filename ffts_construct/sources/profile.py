@@ -8,8 +8,8 @@ from itertools import islice
 
 from ffts_construct.errors import InputError, quoted
 from ffts_construct.sources.files import Source, StrPath
+from ffts_construct.task.phrasing import spans
 from ffts_construct.task.timing import Run, Timing
-from ffts_construct.task.words import spans
 
 _TITLE_LINES = 20  # that may stand above the header
 _COLUMNS = {

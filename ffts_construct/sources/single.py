@@ -14,7 +14,7 @@ from ffts_construct.sources.hexdump import ByteOrder, read_hex
 from ffts_construct.sources.jsonl import read_jsonl
 from ffts_construct.sources.sniff import Format
 from ffts_construct.task.model import Origin, Task
-from ffts_construct.task.words import plural
+from ffts_construct.task.phrasing import plural
 
 REPRODUCER_FILES = ("workload.txt", "sqe.bin", "stderr.txt", "failure.json")
 """What `ffts fuzz` saves beside `buffer.bin`."""

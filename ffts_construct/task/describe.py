@@ -15,7 +15,7 @@ from ffts_construct.layout.enums import (
 )
 from ffts_construct.layout.table import LAYOUTS
 from ffts_construct.task import notifies
-from ffts_construct.task.words import address, number, plural, size
+from ffts_construct.task.phrasing import address, number, plural, size
 
 Get = Callable[[str], Any]
 

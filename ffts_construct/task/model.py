@@ -21,7 +21,7 @@ from ffts_construct.layout.contexts import CONTEXT_BYTES
 from ffts_construct.layout.table import COMMON, LAYOUTS
 from ffts_construct.task.describe import describe
 from ffts_construct.task.failure import Failure
-from ffts_construct.task.words import inflected, plural, spans, spans_missing
+from ffts_construct.task.phrasing import inflected, plural, spans, spans_missing
 
 
 class Call(msgspec.Struct, frozen=True, kw_only=True):

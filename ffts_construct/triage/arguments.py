@@ -7,7 +7,7 @@ import msgspec
 
 from ffts_construct.errors import InputError
 from ffts_construct.task.failure import Failure, Tensor
-from ffts_construct.task.words import address, plural, spans_missing
+from ffts_construct.task.phrasing import address, plural, spans_missing
 from ffts_construct.triage.description import Description
 from ffts_construct.triage.kernel_json import KernelJson
 

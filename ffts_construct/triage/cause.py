@@ -11,7 +11,7 @@ import msgspec
 
 from ffts_construct import tables
 from ffts_construct.task.failure import Assertion, Core, Engine, Failure
-from ffts_construct.task.words import phrases, plural
+from ffts_construct.task.phrasing import phrases, plural
 from ffts_construct.triage import cores
 from ffts_construct.triage.codes import Meaning, meanings_of
 

@@ -8,7 +8,7 @@ import msgspec
 
 from ffts_construct.errors import InputError
 from ffts_construct.sources.files import Source, StrPath
-from ffts_construct.task.words import phrases
+from ffts_construct.task.phrasing import phrases
 
 MAX_JSON_BYTES = 16 << 20
 _MOST_WORKSPACES = 64

@@ -8,7 +8,7 @@ from xml.etree import ElementTree
 from ffts_construct.fuzzing import streams
 from ffts_construct.fuzzing.results import Counterexample, FuzzResult
 from ffts_construct.fuzzing.workload import Workload
-from ffts_construct.task.words import plural
+from ffts_construct.task.phrasing import plural
 from ffts_construct.views.jsonl import line
 from ffts_construct.views.plain import paragraph, printable
 

@@ -9,7 +9,7 @@ from ffts_construct.codec.partial import AnyContext, PartialContext, known
 from ffts_construct.errors import place
 from ffts_construct.task.failure import Failure
 from ffts_construct.task.model import Call, Task
-from ffts_construct.task.words import number, phrases, plural, spans
+from ffts_construct.task.phrasing import number, phrases, plural, spans
 from ffts_construct.views.plain import table, value_text
 
 Items = Iterable[tuple[int, AnyContext]]
@@ -49,28 +49,32 @@ def extent(task: Task) -> str:
     return f"{len(task.ids)} of {total} contexts"
 
 
+def whence(task: Task) -> str:
+    return phrases(identity(task.origin), place(task.origin.source, task.origin.line))
+
+
 def title(task: Task) -> str:
     """One line that tells a task from the others of its input."""
-    origin = task.origin
-    facts = phrases(extent(task), identity(origin), place(origin.source, origin.line))
-    return f"task {task.number}: {facts}"
+    return f"task {task.number}: {phrases(extent(task), whence(task))}"
 
 
 def heading(task: Task) -> Iterator[str]:
-    origin, launch = task.origin, task.launch
     yield title(task)
-    if origin.forms:
-        yield "  " + phrases(
-            SIDES.get(origin.side or ""), f"form {'+'.join(origin.forms)}", origin.time
-        )
-    if call := origin.call:
-        yield f"  {_call_in_words(call)}, {origin.time} UTC"
-    if counts := [
-        f"{name} {value}" for name, value in launch._asdict().items() if value is not None
-    ]:
-        counts += [f"sub_type {task.sqe.sub_type:#x}"] if task.sqe else []
-        yield f"  {'SQE' if task.sqe else 'launch'}: {', '.join(counts)}"
+    yield from (f"  {fact}" for fact in launch_facts(task))
     yield from (f"  failed: {failure_line(failure)}" for failure in task.failures)
+
+
+def launch_facts(task: Task) -> Iterator[str]:
+    origin, launch = task.origin, task.launch
+    if origin.forms:
+        yield phrases(SIDES.get(origin.side or ""), f"form {'+'.join(origin.forms)}", origin.time)
+    if call := origin.call:
+        yield f"{_call_in_words(call)}, {origin.time} UTC"
+    counts = [f"{name} {value}" for name, value in launch._asdict().items() if value is not None]
+    if task.sqe:
+        yield f"SQE: {', '.join(counts)}, sub_type {task.sqe.sub_type:#x}"
+    elif counts:
+        yield f"launch: {', '.join(counts)}"
 
 
 def _call_in_words(call: Call) -> str:

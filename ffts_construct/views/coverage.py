@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from ffts_construct.task.coverage import Coverage, StrayError
-from ffts_construct.task.words import plural
+from ffts_construct.task.phrasing import plural
 from ffts_construct.triage.advice import PLOG, WHERE_DETAILS_ARE
 from ffts_construct.triage.codes import meanings_in
 from ffts_construct.views.plain import paragraph

@@ -9,7 +9,7 @@ from typing import Any
 from ffts_construct.errors import InputError, require
 from ffts_construct.graph.outline import MAX_NODES, Arrow, Mark, Outline
 from ffts_construct.graph.schedule import Schedule
-from ffts_construct.task.words import plural
+from ffts_construct.task.phrasing import plural
 from ffts_construct.views.graphs import microseconds
 from ffts_construct.views.plain import printable
 

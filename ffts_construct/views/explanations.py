@@ -5,7 +5,7 @@ from typing import Any
 
 import msgspec
 
-from ffts_construct.task.words import plural
+from ffts_construct.task.phrasing import plural
 from ffts_construct.triage.explain import Diagnosis, Explanation
 from ffts_construct.views import failures as facts
 from ffts_construct.views.coverage import coverage_lines
@@ -97,9 +97,7 @@ def _incident(incident: Incident, everything: bool, has_verdict: bool) -> Iterat
     if tasks := first.failure.tasks:
         options = " ".join(f"--task {number}" for number in tasks[:_MOST])
         rows.append(("Evidence", f"ffts decode shows its contexts with {options}"))
-    steps = [
-        step for step in facts.next_steps(incident) if not (has_verdict and "ffts ranks" in step)
-    ]
+    steps = facts.next_steps(incident, has_verdict)
     yield from labelled([*rows, *(("Next", step) for step in steps)])
 
 

@@ -6,7 +6,7 @@ from itertools import groupby
 from ffts_construct import tables
 from ffts_construct.codec.partial import known
 from ffts_construct.task.failure import Core, Engine, Failure
-from ffts_construct.task.words import address, contexts, phrases, plural, size, spans
+from ffts_construct.task.phrasing import address, contexts, phrases, plural, size, spans
 from ffts_construct.triage import cores
 from ffts_construct.triage.cause import offset, operator_of
 from ffts_construct.triage.codes import meanings_of
@@ -58,6 +58,7 @@ _COPY_TYPES: dict[int | None, str] = {
     13: "comparing",
 }
 _MOST_KINDS_OF_CORE = 4
+ARGUMENT_COLUMNS = ("Slot", "Value", "Name", "Role", "Size", "Shape")
 
 
 def incidents(explanations: Sequence[Explanation]) -> list[list[Incident]]:
@@ -100,7 +101,7 @@ def brief(incident: Incident) -> str:
     waits = f"waits for rank {', '.join(ranks)}" if ranks and failure.kind == "hang" else ""
     ids = [each.failure.context_id for each in incident if each.failure.context_id is not None]
     place = f"{failure.source}:{failure.line}"
-    return phrases(failure.time, _who(failure), contexts(ids) if ids else "", waits, place)
+    return phrases(failure.time, who(failure), contexts(ids) if ids else "", waits, place)
 
 
 def answer(incident: Incident) -> Rows:
@@ -121,7 +122,7 @@ def whereabouts(incident: Incident) -> Rows:
     has_chip = failure.device is None and failure.chip is not None
     chip = f"chip {failure.chip}, die {failure.die}" if has_chip else ""
     model = "" if failure.model_id is None else f"in model {failure.model_id}"
-    if where := phrases(_who(failure), chip, model, failure.time and f"at {failure.time}"):
+    if where := phrases(who(failure), chip, model, failure.time and f"at {failure.time}"):
         yield "Where", where
     if failure.operator and (failure.operator.name or failure.communicator):
         yield "Operator", _operator(failure)
@@ -129,7 +130,7 @@ def whereabouts(incident: Incident) -> Rows:
         yield "Operator", failure.collective or failure.communicator or ""
 
 
-def _who(failure: Failure) -> str:
+def who(failure: Failure) -> str:
     rank = failure.world_rank
     is_told = rank is None or f"[rank{rank}]" in (failure.label or "")
     return phrases("" if is_told else f"rank {rank}", identity(failure))
@@ -333,7 +334,7 @@ def against_launch(each: Explanation, most: int | None) -> Rows:
 
 
 def argument_rows(each: Explanation) -> list[tuple[str, ...]]:
-    """Slot, value, name, role, size, and shape with type. Tensors with no slot come last."""
+    """A cell for each of `ARGUMENT_COLUMNS`. Tensors with no slot come last."""
     slots = each.arguments.slots if each.arguments else []
     rows: list[tuple[str, ...]] = [
         (str(s.index), address(s.value), s.name, s.role, _bytes(s.size), _shape(s.shape, s.dtype))
@@ -380,5 +381,7 @@ def tiling_words(data: Sequence[int]) -> str:
     return " ".join(str(int.from_bytes(word, "little")) for word in words)
 
 
-def next_steps(incident: Incident) -> list[str]:
-    return list(dict.fromkeys(step for each in incident for step in each.next_steps))
+def next_steps(incident: Incident, has_verdict: bool) -> list[str]:
+    """Beside a verdict on the ranks, nobody is sent to get one."""
+    steps = dict.fromkeys(step for each in incident for step in each.next_steps)
+    return [step for step in steps if not (has_verdict and "ffts ranks" in step)]

@@ -10,7 +10,7 @@ from ffts_construct.graph.rules.base import Finding
 from ffts_construct.graph.schedule import Schedule
 from ffts_construct.layout.enums import TYPE_NAMES
 from ffts_construct.task.model import Task
-from ffts_construct.task.words import contexts, plural, size, spans
+from ffts_construct.task.phrasing import contexts, plural, size, spans
 from ffts_construct.views.plain import table
 
 MODEL = "This is a model of the scheduler, derived from the producers' source without the hardware."

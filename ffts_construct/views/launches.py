@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from itertools import groupby
 
 from ffts_construct.graph.tally import Repeated, Tally
-from ffts_construct.task.words import plural
+from ffts_construct.task.phrasing import plural
 from ffts_construct.views.contexts import title
 from ffts_construct.views.graphs import finding_line
 from ffts_construct.views.jsonl import line

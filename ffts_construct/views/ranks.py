@@ -5,7 +5,7 @@ from typing import Any
 
 import msgspec
 
-from ffts_construct.task.words import phrases, plural, spans
+from ffts_construct.task.phrasing import phrases, plural, spans
 from ffts_construct.triage.ranks.results import JobVerdict, Rank, RankFinding, Step
 from ffts_construct.views.coverage import amount, coverage_lines
 from ffts_construct.views.plain import labelled, paragraph, places
@@ -118,7 +118,7 @@ def _state_lines(verdict: JobVerdict, everything: bool) -> Iterator[str]:
         rows = [f"{rank_in_words(rank)}: {state_in_words(rank)}" for rank in ranks]
     else:
         groups = states(ranks)
-        rows = [f"{_names(own)}: {text}" for own, text in groups[:_MOST_STATES]]
+        rows = [f"{names(own)}: {text}" for own, text in groups[:_MOST_STATES]]
         if rest := groups[_MOST_STATES:]:
             count = sum(len(own) for own, _ in rest)
             rows.append(f"and {count} in {len(rest)} other states (--all lists each)")
@@ -128,7 +128,7 @@ def _state_lines(verdict: JobVerdict, everything: bool) -> Iterator[str]:
         yield from paragraph(row, indent=2, hang=2)
 
 
-def _names(ranks: list[Rank]) -> str:
+def names(ranks: list[Rank]) -> str:
     numbers = [rank.number for rank in ranks if rank.number is not None]
     others = list(dict.fromkeys(rank.name for rank in ranks if rank.number is None))
     unnamed = len(ranks) - len(numbers) - len(others[:3])

@@ -8,12 +8,14 @@ from ffts_construct.errors import InputError, quoted
 from ffts_construct.graph.check import check
 from ffts_construct.graph.outline import outline, what_matters
 from ffts_construct.graph.schedule import schedule
+from ffts_construct.sources.files import StrPath
 from ffts_construct.task.model import Task, as_task
 from ffts_construct.task.timing import Run
-from ffts_construct.triage.explain import Explanation
+from ffts_construct.triage.explain import Diagnosis, Explanation
 from ffts_construct.views.dot import render, to_dot
-from ffts_construct.views.explanations import explanation_lines
-from ffts_construct.views.page import Section, page
+from ffts_construct.views.page import page
+from ffts_construct.views.page.evidence import Paths
+from ffts_construct.views.page.tasks import CheckedTask
 
 
 def draw(
@@ -40,16 +42,24 @@ def draw(
 
 def report(
     tasks: Iterable[Task],
-    explanations: Sequence[Explanation] = (),
+    explanations: Diagnosis | Sequence[Explanation] = (),
     *,
     ready: int | None = None,
     timings: Run | None = None,
     notes: Sequence[str] = (),
+    inputs: Iterable[StrPath] = (),
 ) -> str:
-    """One HTML page that needs no network. A large graph is cut to what matters."""
-    sections = []
-    for task in tasks:
+    """One HTML page that needs no network. A large graph is cut to what matters.
+
+    Give all that `explain` returned to have the verdict on the ranks too. Paths are shown
+    relative to `inputs`.
+    """
+    if not isinstance(explanations, Diagnosis):
+        explanations = Diagnosis(list(explanations))
+    checked = []
+    for task in map(as_task, tasks):
         verdict = check(task, ready=ready)
         shown = what_matters(outline(task, verdict.findings, ready=ready, keep=timings or ()))
-        sections.append(Section(shown, verdict, schedule(task, timings) if timings else None))
-    return page(list(explanation_lines(explanations)), sections, notes)
+        measured = schedule(task, timings) if timings else None
+        checked.append(CheckedTask(task, verdict, shown, measured))
+    return page(explanations, checked, notes, Paths(inputs))

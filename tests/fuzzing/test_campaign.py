@@ -62,21 +62,30 @@ def test_a_producer_of_single_operations_does_not_pass():
     )
 
 
-@pytest.mark.parametrize(
-    ("accepts", "options", "hints"),
-    [
-        (lambda w: False, {}, ["not even one operation alone was accepted: see whether the driver knows its line, or name others with --operations"]),
-        (lambda w: not w.edges and {o.kind for o in w.operations} == {"copy"}, {}, [
-            "34 of the declined have edges: try --shape list, or --shape streams",
-            "4 more of the declined have an operation other than copy: try --operations copy",
-        ]),
-        (lambda w: len(w.operations) <= 3, {"shape": "list", "max_operations": 300}, ["37 of the declined have over 3 operations: try --max-operations 3"]),
-        (lambda w: streams.count(w.steps) <= 2, {"shape": "streams"}, ["33 of the declined have over 2 streams: try --max-streams 2"]),
-        (lambda w: True, {}, []),
-    ],
-)  # fmt: skip
-def test_what_the_declined_have_in_common(accepts, options, hints):
-    assert fuzz(only_if(accepts), seed=1, examples=44, **options).hints == hints
+def hints_of(accepts, **options):
+    """With the workloads that were declined."""
+    declined = []
+    producer = only_if(lambda workload: accepts(workload) or declined.append(workload))
+    return fuzz(producer, seed=1, examples=44, **options).hints, declined
+
+
+def test_what_the_declined_have_in_common():
+    assert hints_of(lambda w: True) == ([], [])
+    assert hints_of(lambda w: False)[0] == [
+        "not even one operation alone was accepted: see whether the driver knows its line, or name others with --operations"
+    ]
+    hints, declined = hints_of(lambda w: not w.edges and {o.kind for o in w.operations} == {"copy"})
+    with_edges = sum(bool(each.edges) for each in declined)
+    assert hints == [
+        f"{with_edges} of the declined have edges: try --shape list, or --shape streams",
+        f"{len(declined) - with_edges} more of the declined have an operation other than copy: try --operations copy",
+    ]
+    hints, declined = hints_of(lambda w: len(w.operations) <= 3, shape="list", max_operations=300)
+    assert hints == [
+        f"{len(declined)} of the declined have over 3 operations: try --max-operations 3"
+    ]
+    hints, declined = hints_of(lambda w: streams.count(w.steps) <= 2, shape="streams")
+    assert hints == [f"{len(declined)} of the declined have over 2 streams: try --max-streams 2"]
 
 
 def test_keep_going_reports_each_failure_once():

@@ -15,7 +15,9 @@ COPY, REDUCE = "copy 100 200 8", "reduce 100 200 8 2 7"
 
 def sdma(source, destination, length, more="", other_length=None):
     lengths = f"tail_data_length={length} non_tail_data_length={length if other_length is None else other_length}"
-    return f"SDMA source_address_base={source} destination_address_base={destination} {lengths} {more}"
+    return (
+        f"SDMA source_address_base={source} destination_address_base={destination} {lengths} {more}"
+    )
 
 
 def judged(asked, made, **options):

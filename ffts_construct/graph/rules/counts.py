@@ -9,7 +9,7 @@ from ffts_construct.graph.structure import Graph
 from ffts_construct.graph.walks import cycles
 from ffts_construct.layout.enums import DATA, SWITCHES, ContextType
 from ffts_construct.layout.table import MAX_PREDECESSORS
-from ffts_construct.task.words import plural
+from ffts_construct.task.phrasing import plural
 
 
 def _counter(graph: Graph, id: int) -> str:

@@ -12,7 +12,7 @@ from ffts_construct.graph.rules.base import Fault, rule
 from ffts_construct.graph.structure import Graph
 from ffts_construct.layout.contexts import CONTEXT_BYTES
 from ffts_construct.layout.enums import KERNELS, TYPE_NAMES, UNKNOWN, ContextType
-from ffts_construct.task.words import spans
+from ffts_construct.task.phrasing import spans
 
 _SLOT_TYPES = {
     "restart": ContextType.AT_START,

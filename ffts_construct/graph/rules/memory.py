@@ -6,7 +6,7 @@ from ffts_construct.graph.accesses import Access, suspect_accesses
 from ffts_construct.graph.races import Touch, races
 from ffts_construct.graph.rules.base import Fault, rule
 from ffts_construct.graph.structure import Graph
-from ffts_construct.task.words import size
+from ffts_construct.task.phrasing import size
 
 _VERBS = {
     "read": "reads",

@@ -81,7 +81,7 @@ def _failures(
         if found:
             launches = session.launches[incident.events[0].where.process]
             launch, is_guess = _launch(incident, found[0], serials, launches, session.spool)
-            if launch is not None and not foreign.has(session.spool[launch]):
+            if launch is not None and _can_be_its_launch(launch, serials, foreign, session.spool):
                 serials.append(launch)
                 for failure in found:
                     failure.launch_is_guess = is_guess
@@ -91,6 +91,14 @@ def _failures(
         else:
             _report_unclaimed(session, incident)
     return failures
+
+
+def _can_be_its_launch(serial: int, printed: list[int], foreign: _Foreign, spool: Spool) -> bool:
+    """Ids are used again, so a launch in another file must also have as many contexts."""
+    launch = spool[serial]
+    elsewhere = [spool[n] for n in printed if spool[n].origin.source != launch.origin.source]
+    totals = {dump.total for dump in (launch, *elsewhere)} - {None}
+    return len(totals) <= 1 and not foreign.has(launch)
 
 
 def _report_unclaimed(session: Session, incident: Incident) -> None:

@@ -1,5 +1,6 @@
 """Tells from what stands before a payload which thread wrote it, and when."""
 
+import posixpath
 import re
 from pathlib import PurePosixPath
 
@@ -39,8 +40,8 @@ def log_root(file: str) -> str:
         if directories[-depth:][:1] in (("debug",), ("run",), ("security",)):
             is_plogs = depth == 1 or re.match("plog|device", directories[-1])
             if len(directories) >= depth and is_plogs:
-                return "/".join(directories[:-depth])
-    return "/".join(directories)
+                return posixpath.join("", *directories[:-depth])
+    return posixpath.join("", *directories)
 
 
 class Speakers:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from ffts_construct.graph.walks import reachable
 from ffts_construct.sources.logs.events import Heartbeat
 from ffts_construct.task.failure import Node
-from ffts_construct.task.words import plural, spans
+from ffts_construct.task.phrasing import plural, spans
 from ffts_construct.triage.cause import cause_of
 from ffts_construct.triage.ranks.advice import AFTER_A_KILL
 from ffts_construct.triage.ranks.case import (

@@ -7,7 +7,7 @@ from itertools import pairwise
 
 from ffts_construct.sources.logs.events import Heartbeat, Where
 from ffts_construct.task.failure import Failure, Node
-from ffts_construct.task.words import spans
+from ffts_construct.task.phrasing import spans
 from ffts_construct.triage.ranks.advice import NEXT_STEPS
 from ffts_construct.triage.ranks.clocks import MARGIN, Clocks
 from ffts_construct.triage.ranks.job import Job, Peer

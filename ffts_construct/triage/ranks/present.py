@@ -6,7 +6,7 @@ from typing import NamedTuple
 from ffts_construct.graph.walks import cycles, reachable
 from ffts_construct.sources.logs.events import seconds
 from ffts_construct.task.failure import Failure
-from ffts_construct.task.words import phrases, plural
+from ffts_construct.task.phrasing import phrases, plural
 from ffts_construct.triage.ranks.case import (
     Case,
     quotes_of,

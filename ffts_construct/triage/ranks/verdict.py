@@ -9,7 +9,7 @@ from ffts_construct.sources.files import StrPath
 from ffts_construct.sources.logs.process import Process
 from ffts_construct.sources.read import start_reading
 from ffts_construct.sources.selection import Selection
-from ffts_construct.task.words import plural
+from ffts_construct.task.phrasing import plural
 from ffts_construct.triage.ranks import absent, jobs, present
 from ffts_construct.triage.ranks.advice import AFTER_A_MIX
 from ffts_construct.triage.ranks.case import Case, quotes_of, titles

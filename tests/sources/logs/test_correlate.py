@@ -157,3 +157,9 @@ def test_a_completion_alone_is_a_failure(sqe_type, error_type, kind, engine, tmp
     )
     [failure] = failures(tmp_path, plog(line))
     assert (failure.kind, failure.engine, failure.device, failure.task_id) == (kind, engine, 1, 5)
+
+
+def test_a_launch_in_another_file_with_the_same_ids_and_another_size_is_not_the_failures():
+    [alone] = explain(LOGS["mix-crash"]).explanations
+    [beside] = explain(LOGS["launch-two-threads"], LOGS["mix-crash"]).explanations
+    assert len(beside.failure.tasks) == len(alone.failure.tasks) == 1 and beside.changed is None

@@ -16,7 +16,7 @@ from ffts_construct.sources.logs.dumps.dump import Dump
 from ffts_construct.sources.logs.dumps.pattern import Facts
 from ffts_construct.sources.logs.session import Ids, Thread
 from ffts_construct.task.model import Launch, launch_counts
-from ffts_construct.task.words import spans
+from ffts_construct.task.phrasing import spans
 
 _SQE_WORDS = SQE_BYTES // 4
 _LAYOUT_OF_WORDING = {
