@@ -29,10 +29,10 @@ def texts(page, pattern):
     ("path", "headline"),
     [
         (LOGS["mix-crash"], "A kernel failed: MatmulAdd, a bad global address"),
-        (DATA / "failures" / "two-devices.log", "HEAD"),
+        (DATA / "failures" / "two-devices.log", "The logs do not show which rank is at fault"),
         (BUFFERS["diamond"], "The checks found no error in 1 task"),
         (DATA / "jobs" / "cycle", "The ranks wait for each other in a cycle"),
-        (DATA / "jobs" / "log-missing-2025", "HEAD"),
+        (DATA / "jobs" / "log-missing-2025", "Rank 2 left no log here"),
     ],
     ids=lambda value: getattr(value, "name", ""),
 )
