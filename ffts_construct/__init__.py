@@ -1,27 +1,31 @@
-"""Decode, check, build and fuzz Huawei Ascend FFTS+ task descriptors.
+"""Explain failed Huawei Ascend jobs, and decode, check, build and fuzz their FFTS+ descriptors.
 
 The names here, and those in `ffts_construct.layout` and `ffts_construct.strategies`, are the
-public API. `__init__.pyi` lists them; each is imported on first use, so that a short run starts
-fast and no optional package is loaded unasked.
+public API. Each is imported on first use, so that a short run starts fast.
+
+`fuzz`, `rerun` and `write_corpus` need the extra `fuzz`. `decode_columns` and `encode_columns`
+need the extra `numpy`. A star import leaves these five out.
 """
 
-import importlib
-import os
-import re
+from importlib.util import find_spec
 
-with open(os.path.join(os.path.dirname(__file__), "__init__.pyi"), encoding="utf-8") as _stub:
-    _HOMES = {name: home for home, name in re.findall(r"from (\S+) import (\w+) as", _stub.read())}
+import lazy_loader
 
-# A star import must work without the extras.
-__all__ = sorted(name for name, home in _HOMES.items() if not re.search("fuzzing|columns", home))
+__version__ = "0.1.0"
 
+__getattr__, _, _NAMES = lazy_loader.attach_stub(__name__, __file__)
 
-def __getattr__(name: str) -> object:
-    if name not in _HOMES:
-        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    globals()[name] = getattr(importlib.import_module(_HOMES[name]), name)
-    return globals()[name]
+_NEEDS = {
+    "fuzz": "hypothesis",
+    "rerun": "hypothesis",
+    "write_corpus": "hypothesis",
+    "decode_columns": "numpy",
+    "encode_columns": "numpy",
+}
+
+__all__ = [name for name in _NAMES if name not in _NEEDS]
 
 
 def __dir__() -> list[str]:
-    return sorted(_HOMES)
+    """Only what can be loaded, since `help` and editors load every name that is listed."""
+    return sorted([*__all__, *(name for name, module in _NEEDS.items() if find_spec(module))])

@@ -42,7 +42,8 @@ def record_stub():
         for field in named:
             kind = "Sequence[int]" if field.count > 1 else "int | str" if field.values else "int"
             lines.append(f"        {field.name}: {kind} = ...,")
-        lines += ["        successors: Sequence[int] = ...,"] * (len(layout.lists) == 1)
+        if len(layout.lists) == 1:
+            lines.append("        successors: Sequence[int] = ...,")
         lines.append("    ) -> None: ...")
     return lines
 
@@ -80,7 +81,12 @@ def rule_reference():
         "",
     ]
     rows = [
-        (f"`{rule.name}`", rule.severity + "*" * rule.plain_only, rule.summary, rule.effect)
+        (
+            f"`{rule.name}`",
+            rule.severity + ("*" if rule.plain_only else ""),
+            rule.summary,
+            rule.effect,
+        )
         for rule in RULES.values()
     ]
     return lines + markdown_table(("rule", "severity", "when", "effect"), rows)

@@ -242,7 +242,8 @@ def test_the_verdict_agrees_with_replay(seed):
         links = [
             (a, b) for b in range(1, size) for a in rng.sample(range(b), rng.randint(1, min(b, 2)))
         ]
-        links += [(rng.randrange(size), rng.randrange(1, size))] * (rng.random() < 0.3)
+        if rng.random() < 0.3:
+            links.append((rng.randrange(size), rng.randrange(1, size)))
         counts = [sum(b == id for _, b in links) for id in range(size)]
         counts[rng.randrange(1, size)] += rng.choice([0, 0, 1, -1])
         data = encode(
@@ -350,7 +351,7 @@ def test_any_bytes_can_be_checked_and_replayed(records, seed):
     dense = b"".join(
         rng.choice(codes).to_bytes(2, "little")
         + bytes(
-            rng.choice([0, 0, 1, 2, rng.randrange(12), 128]) * (i % 2 == 0 or i < 8 or i > 60)
+            rng.choice([0, 0, 1, 2, rng.randrange(12), 128]) if i % 2 == 0 or i < 8 or i > 60 else 0
             for i in range(126)
         )
         for _ in range(12)

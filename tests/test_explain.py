@@ -194,9 +194,9 @@ def test_as_strided_sizes_and_offsets():
         ("tileLength;", "tileLength[1 << 99999999999];", "do not parse"),
         ("tileLength;", "tileLength[blockNum];", "of a fixed size"),
         ('struct = "Mat', 'struct = "Nat', "no struct"),
-        ("keys =", "key =", "no kernel description"),
-        ("[[variant]]", "[[variant", "no kernel description"),
-        ('"MatmulAdd"', '"Other"', "no kernel description given is for"),
+        ("keys =", "key =", "not a kernel description"),
+        ("[[variant]]", "[[variant", "not a kernel description"),
+        ('"MatmulAdd"', '"Other"', "none of the kernel descriptions is for"),
     ],
 )
 def test_a_bad_description_leaves_the_rest_of_the_report(old, new, message, here):

@@ -124,7 +124,8 @@ def test_exactly_the_surviving_words_come_back(tmp_path_factory, data):
         threads.append(
             [prefixed(t, 50 + number % 2, number, tick, style) for tick, t in enumerate(kept)]
         )
-        expected += [words] * bool(words)
+        if words:
+            expected.append(words)
     lines, burst = [], data.draw(st.sampled_from([1, 50]))
     while threads := [thread for thread in threads if thread]:
         thread = rng.choice(threads)

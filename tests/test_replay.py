@@ -152,7 +152,7 @@ def test_a_profile_saved_again_reads_the_same(resave, here):
         (PROFILE.replace("1767225600000107.125", "1.76723E+15"), "profile.csv:3: .* lost digits"),
         (PROFILE.replace("3.250", "0").replace("7.125", "0").replace("4.500", "0"), "spreadsheet"),
         (PROFILE.replace("31.5", '"1,315"'), "thousands or decimals"),
-        (PROFILE.replace("31.5", "soon"), "no time"),
+        (PROFILE.replace("31.5", "soon"), "not a time"),
         (
             "kernel_name,stream_id,task_id,task_time(us)\nK,2,8,1\n",
             "no Context ID column; export op_summary",

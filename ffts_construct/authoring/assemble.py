@@ -94,7 +94,7 @@ class _Assembly:
             raise TextFormError(
                 [InputError(f"more than {id} contexts", source=self.source, line=line)]
             )
-        self.drafts.append(Draft(COMMON))  # holds the id, should the type be wrong
+        self.drafts.append(Draft(COMMON))  # keeps this id taken even if the type is wrong
         self.lines.append(line)
         if name in self.ids:
             earlier = self.lines[self.ids[name]]

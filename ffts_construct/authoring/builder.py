@@ -82,7 +82,7 @@ class Handle:
         kernel = self._nodes[0]
         slots = kernel.lists.get("src_slot", []) + [self._builder._own(r)[0] for r in regions]
         if kernel.draft.record.context_type not in KERNELS:
-            raise _refusal(f"{kernel.name} is no kernel, so it has no prefetch slots", kernel)
+            raise _refusal(f"{kernel.name} is not a kernel, so it has no prefetch slots", kernel)
         if len(slots) > (most := len(kernel.draft.record.src_slot)):
             raise _refusal(f"{kernel.name} has {most} prefetch slots, not {len(slots)}", kernel)
         kernel.lists["src_slot"] = slots

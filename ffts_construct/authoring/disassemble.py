@@ -7,16 +7,16 @@ from typing import Any
 
 from ffts_construct.authoring.assemble import VERSION, holds_ids
 from ffts_construct.authoring.derive import from_contexts, from_count, from_lists, natural_counts
-from ffts_construct.codec.buffers import MAX_CONTEXTS, Buffer, decode
+from ffts_construct.codec.buffers import MAX_CONTEXTS, decode
 from ffts_construct.codec.record import initial
 from ffts_construct.layout.table import COMMON, Field
-from ffts_construct.task.model import Task, as_task
+from ffts_construct.task.model import Task, TaskLike, as_task
 
 _WIDTH = 100
 _OPERATION_BITS = 0xFF  # of the SDMA header: the opcode and the data type
 
 
-def disassemble(task: Task | Buffer) -> str:
+def disassemble(task: TaskLike) -> str:
     """The text that `assemble` turns into the same bytes. The task must be whole."""
     task = as_task(task)
     records = decode(task.to_bytes())
@@ -57,12 +57,14 @@ def _settings(
         name, value = field.name, getattr(record, field.name)
         stem = name.removeprefix("non_").removeprefix("tail_")
         if name == "context_type":
-            yield from [f"{name}={value:#06x}"] * (layout is COMMON)
+            if layout is COMMON:
+                yield f"{name}={value:#06x}"
         elif field.count > 1 and holds_ids(layout, field):
             ids = ", ".join(
                 names[id] if id < len(names) else str(id) for id in value[: lengths[name]]
             )
-            yield from [f"-> {ids}" if name == "successor_list" else f"{name}={ids}"] * bool(ids)
+            if ids:
+                yield f"-> {ids}" if name == "successor_list" else f"{name}={ids}"
         elif "tail_" in name and getattr(record, f"tail_{stem}") != getattr(
             record, f"non_tail_{stem}"
         ):

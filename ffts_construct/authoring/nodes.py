@@ -61,7 +61,7 @@ def number(nodes: list[Node]) -> tuple[list[Node], int]:
 
 
 def _refuse_cycles(nodes: list[Node]) -> None:
-    """A switch's branches and a window's restart are no plain successors, so loops pass."""
+    """A switch's branches and a window's restart are not plain successors, so loops pass."""
     index = {node: i for i, node in enumerate(nodes)}
     if all(index[target] > i for node, i in index.items() for target in node.successors):
         return

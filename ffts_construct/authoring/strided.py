@@ -42,7 +42,7 @@ def cover_view(
     if len(shape) != len(strides) or min(shape, default=0) < 0 or element_size < 1:
         raise InputError(
             f"shape {quoted(shape)}, strides {quoted(strides)} and element size {element_size} "
-            "are no view"
+            "do not describe a view: give a stride for each axis, and sizes that are not negative"
         )
     if 0 in shape:
         return []
@@ -60,7 +60,7 @@ def cover_slice(
 ) -> list[Data]:
     """Contexts for `tensor[slices]`, where the tensor is dense and row-major."""
     if len(slices) > len(shape) or min(shape, default=0) < 0 or any(s.step == 0 for s in slices):
-        raise InputError(f"{quoted(slices)} is no slice of a tensor of shape {quoted(shape)}")
+        raise InputError(f"{quoted(slices)} is not a slice of a tensor of shape {quoted(shape)}")
     whole = [*slices, *[slice(None)] * (len(shape) - len(slices))]
     ranges = [range(size)[part] for size, part in zip(shape, whole, strict=True)]
     dense = [prod(shape[axis + 1 :]) for axis in range(len(shape))]
@@ -91,11 +91,16 @@ def _merge(length: int, axes: list[_Axis]) -> tuple[int, list[_Axis]]:
     return length, kept
 
 
+def _with_axis(axes: list[_Axis], stride: int, size: int) -> list[_Axis]:
+    """An axis of one element repeats nothing, so it is left out."""
+    return [*axes, _Axis(stride, size)] if size > 1 else axes
+
+
 def _regions(start: int, length: int, axes: list[_Axis]) -> Iterator[tuple[int, int, list[_Axis]]]:
     """Splits until the run, two axes and their strides fit a context's fields."""
     if length > MAX_RUN:
         runs, rest = divmod(length, MAX_RUN)
-        yield from _regions(start, MAX_RUN, axes + [_Axis(MAX_RUN, runs)] * (runs > 1))
+        yield from _regions(start, MAX_RUN, _with_axis(axes, MAX_RUN, runs))
         if rest:
             yield from _regions(start + runs * MAX_RUN, rest, axes)
         return
@@ -105,13 +110,11 @@ def _regions(start: int, length: int, axes: list[_Axis]) -> Iterator[tuple[int, 
     if levels and (long := levels[-1]).size > _MAX_COUNT:
         others.remove(long)
         groups, rest = divmod(long.size, _MAX_COUNT)
-        split = [_Axis(long.stride, _MAX_COUNT), _Axis(long.stride * _MAX_COUNT, groups)]
-        yield from _regions(start, length, others + split[: 1 + (groups > 1)])
+        one_group = _with_axis(others, long.stride, _MAX_COUNT)
+        yield from _regions(start, length, _with_axis(one_group, long.stride * _MAX_COUNT, groups))
         if rest:
             skipped = groups * _MAX_COUNT * long.stride
-            yield from _regions(
-                start + skipped, length, others + [_Axis(long.stride, rest)] * (rest > 1)
-            )
+            yield from _regions(start + skipped, length, _with_axis(others, long.stride, rest))
         return
     for level in levels:
         others.remove(level)

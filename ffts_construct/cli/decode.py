@@ -128,7 +128,8 @@ def _text(
         yield from view.listing(chain(first, tasks))
         return
     for count, task in enumerate(chain(first, tasks)):
-        yield from [""] * bool(count)
+        if count:
+            yield ""
         yield from view.heading(task)
         if detail and task.sqe:
             yield from ("SQE", *detail(task.sqe))

@@ -20,7 +20,7 @@ def diff(inputs: Inputs, format: str, output: str | None) -> int:
     """Compare two tasks field by field.
 
     Give two inputs, or one that holds two tasks. Where an input has more, give --task twice: for
-    A, then for B. Exits 1 if they differ. A word that a dump lacks is no difference.
+    A, then for B. Exits 1 if they differ. Words that a dump lacks are not compared.
 
     \b
     Example:

@@ -22,7 +22,7 @@ _SECONDS = click.FloatRange(0, 1e7, min_open=True)
 
 @contextmanager
 def hypothesis_leaving_no_files() -> Iterator[None]:
-    """It would make a cache directory wherever the command is run."""
+    """Keeps Hypothesis from making a cache directory wherever the command is run."""
     with tempfile.TemporaryDirectory() as cache:
         os.environ.setdefault("HYPOTHESIS_STORAGE_DIRECTORY", cache)
         yield

@@ -49,7 +49,7 @@ def refuse_replacing(outputs: Iterable[str | None], command: Sequence[str]) -> N
 
 
 def _identity(path: str) -> Identity | None:
-    """None for a device, a pipe or a directory, which is never replaced."""
+    """What identifies a file. None for a device, pipe or directory, which is never replaced."""
     try:
         status = os.stat(path)
     except OSError:

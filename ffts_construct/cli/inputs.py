@@ -89,7 +89,7 @@ class Inputs:
     jobs: int | None = None
     scheduler: str | None = None
     unread: list[FftsError] = field(default_factory=list)
-    """Files that were named and went unread, which the exit status tells of."""
+    """Files that were named and could not be read. They make the exit status 2."""
 
     @property
     def name(self) -> str:
@@ -127,7 +127,7 @@ class Inputs:
 
     @contextmanager
     def reading(self) -> Iterator[tuple[Reading, Iterator[Task]]]:
-        """The reading, and its tasks with their SQE attached and their warnings said."""
+        """The reading, and its tasks with their SQE attached and their warnings printed."""
         with self.read_options() as options:
             reading = read(*self.paths, **options)
             try:
@@ -171,13 +171,13 @@ class Inputs:
         return tasks
 
     def refuse_empty_selection(self, count: int) -> None:
-        raise InputError(f"no failure has those ids, of the {count} in {self.name}")
+        raise InputError(f"none of the failures in {self.name} has those ids; it has {count}")
 
     def nothing_in(self, reading: Reading) -> InputError:
         selects = self.numbers or self.failed or {self.pid, self.stream_id, self.task_id} != {None}
         if reading.task_count and selects:
             count = plural(reading.task_count, "task")
-            return InputError(f"no task with contexts is selected, of the {count} in {self.name}")
+            return InputError(f"the options select no task with contexts; {self.name} has {count}")
         failures = [
             f"  {each.source}:{each.line}: {phrases(identity(each), failure_line(each))}"
             for each in reading.failures[:_MOST_LISTED]

@@ -12,7 +12,7 @@ def _byte(_: Any, __: Any, text: str | None) -> int | None:
     try:
         return None if text is None else int(text, 16 if text.lower().startswith("0x") else 10)
     except ValueError:
-        raise click.BadParameter(f"{text!r} is no number") from None
+        raise click.BadParameter(f"{text!r} is not a number such as 16 or 0x10") from None
 
 
 @click.command()

@@ -24,7 +24,7 @@ def together(*options: Callable[[Command], Command]) -> Callable[[Command], Comm
 
 
 def split_commas(_: Any, __: Any, values: tuple[str, ...]) -> list[str]:
-    """An option that may be repeated takes a list with commas too."""
+    """Splits the values of a repeatable option at commas."""
     return [item.strip() for value in values for item in value.split(",") if item.strip()]
 
 

@@ -37,7 +37,7 @@ def output_option(command: F) -> F:
 
 
 def _is_special(path: str) -> bool:
-    """Such as a device or a pipe, which cannot be replaced."""
+    """Whether it is not a regular file: a device or a pipe cannot be replaced."""
     return os.path.exists(path) and not os.path.isfile(path)
 
 
@@ -56,7 +56,7 @@ def say(*lines: str) -> None:
 
 
 def warn(warnings: Iterable[str]) -> None:
-    """A command gives a screenful of them and counts the rest, unless all is asked for."""
+    """Prints a screenful of warnings and counts the rest, unless `--all` is given."""
     ctx = click.get_current_context()
     for warning in warnings:
         count = ctx.meta["warnings"] = ctx.meta.get("warnings", 0) + 1
@@ -139,7 +139,7 @@ def _descriptor(path: str) -> int | None:
 
 
 def refuse_read_only(path: str) -> None:
-    """Renaming would replace it all the same, and root may write to anything."""
+    """Goes by the mode bits: a rename would replace a read-only file, and so could root."""
     if os.path.exists(path) and not (os.access(path, os.W_OK) and os.stat(path).st_mode & 0o222):
         raise InputError("it is read-only, so it is not replaced", source=path)
 

@@ -76,11 +76,12 @@ def replay(
                 n: schedule(task, each)
                 for n, each in measured_runs(inputs, task, timings, run).items()
             }
-            note([view.MODEL] * (format == "jsonl" and not count) + result.notes)
+            preface = [view.MODEL] if count == 0 else []
+            note(preface + result.notes if format == "jsonl" else result.notes)
             if format == "jsonl":
                 out.chunks([line(view.replay_object(result, totals, runs), task=task.number)])
                 continue
-            out.lines([*[view.MODEL] * (not count), title(task)])
+            out.lines([*preface, title(task)])
             out.lines(view.replay_lines(result, options["hold"]))
             out.lines(view.traffic_lines(totals) if traffic else ())
             for number, measured in runs.items():

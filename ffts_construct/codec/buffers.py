@@ -3,8 +3,9 @@
 import gc
 import struct
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
-from typing import Any, TypeVar
+from contextlib import contextmanager, suppress
+from os import PathLike
+from typing import Any, TypeVar, cast
 
 from ffts_construct.codec.generate import codec
 from ffts_construct.codec.record import Fields, Record, unchecked
@@ -15,6 +16,7 @@ from ffts_construct.layout.table import layout_of
 
 R = TypeVar("R", bound=Fields)
 Buffer = bytes | bytearray | memoryview
+Contexts = Buffer | Iterable[Record]
 
 MAX_CONTEXTS = 0xFFFF
 """The SQE counts contexts in 16 bits."""
@@ -39,13 +41,13 @@ _ENCODERS = _Encoders()
 _TYPE_CODE = struct.Struct(f"<H{CONTEXT_BYTES - 2}x")
 
 
-def decode(buffer: Buffer) -> list[Record]:
+def decode(buffer: Contexts) -> list[Record]:
     """The contexts of a buffer. Any 128 bytes decode, and encode back the same."""
     with collector_paused():
         return list(iter_decode(buffer))
 
 
-def iter_decode(buffer: Buffer) -> Iterator[Record]:
+def iter_decode(buffer: Contexts) -> Iterator[Record]:
     """Like `decode`, one record at a time."""
     data = whole_contexts(buffer)
     codes = zip(_TYPE_CODE.iter_unpack(data), range(0, len(data), CONTEXT_BYTES), strict=True)
@@ -87,9 +89,19 @@ def _encode_slowly(record: Any, index: int) -> bytes:
     return codec(record.layout).encode(unchecked(type(record))(*values))
 
 
-def whole_contexts(buffer: Buffer) -> memoryview:
+def as_buffer(contexts: Contexts) -> memoryview:
+    """A buffer as it is, or the bytes of records."""
+    with suppress(TypeError):
+        return memoryview(contexts)  # type: ignore[arg-type]  # only trying tells a buffer
+    if isinstance(contexts, str) or not isinstance(contexts, Iterable):
+        hint = "; read(path) opens a file" if isinstance(contexts, str | PathLike) else ""
+        raise InputError(f"{quoted(contexts)} is neither bytes nor a list of records{hint}")
+    return memoryview(encode(cast(Iterable[Record], contexts)))
+
+
+def whole_contexts(buffer: Contexts) -> memoryview:
     """The buffer's bytes, if their number is one that `decode` takes."""
-    data = memoryview(buffer)
+    data = as_buffer(buffer)
     refuse_oversize(data.nbytes)
     if extra := data.nbytes % CONTEXT_BYTES:
         raise InputError(

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any
 
-from ffts_construct.codec.buffers import Buffer, whole_contexts
+from ffts_construct.codec.buffers import Contexts, whole_contexts
 from ffts_construct.codec.generate import Unit, units
 from ffts_construct.codec.values import checked
 from ffts_construct.errors import FieldError, require
@@ -22,7 +22,7 @@ _LAYOUT_INDEX = np.full(1 << 16, _LAYOUTS.index(COMMON), np.uint8)
 _LAYOUT_INDEX[list(BY_TYPE)] = [_LAYOUTS.index(layout) for layout in BY_TYPE.values()]
 
 
-def decode_columns(buffer: Buffer) -> dict[str, dict[str, Column]]:
+def decode_columns(buffer: Contexts) -> dict[str, dict[str, Column]]:
     """For each layout in the buffer, by name: an `id` column and a column for each field."""
     rows = np.frombuffer(whole_contexts(buffer), np.uint8).reshape(-1, CONTEXT_BYTES)
     kinds = _LAYOUT_INDEX.take(rows.view("<u2")[:, 0])
@@ -75,7 +75,7 @@ def _unpack(layout: Layout, ids: Column, rows: Column) -> dict[str, Column]:
 def _pack(layout: Layout, ids: Column, columns: Mapping[str, Any]) -> Column:
     given = {layout.find(name).name: column for name, column in columns.items() if name != "id"}
     if views := given.keys() - layout.fields.keys():
-        raise FieldError(f"{min(views)} is no column: give the fields that store it")
+        raise FieldError(f"{min(views)} is not a column: give the fields that store it")
     rows = np.zeros((len(ids), CONTEXT_BYTES), np.uint8)
     for unit in units(layout):
         words = _words(rows, unit)

@@ -23,7 +23,7 @@ class Case(NamedTuple):
 
 
 def planned(limits: Limits) -> Iterator[tuple[Workload, bool]]:
-    """The small first, each with its `is_next_up`."""
+    """The boundary workloads, smallest first, each with its `is_next_up`."""
     seen: set[Workload] = set()
     is_repeat = False
     for recipes, is_next_up in _cases(limits):
@@ -55,14 +55,14 @@ def _alone(kind: str) -> Recipe:
 def _sized(
     pattern: str, counts: Sequence[int], kinds: Sequence[str], less: int = 0
 ) -> Iterator[Case]:
-    """`less` is what the pattern has beyond its size."""
+    """`less` is how many operations the pattern adds to its size."""
     for count in counts:
         recipe = Recipe([(pattern, count - less)], kinds, in_series=True)
         yield Case([recipe], count - 1 in counts)
 
 
 def _each_and_all(kinds: Sequence[str]) -> list[Sequence[str]]:
-    """A producer may know only one kind."""
+    """Tries each kind of operation alone, since a producer may support only one."""
     return [*([kind] for kind in kinds), kinds]
 
 
@@ -96,7 +96,7 @@ def _large_lists(kinds: Sequence[str]) -> Iterator[Case]:
 
 
 def _most_usual(kinds: Sequence[str]) -> list[str]:
-    """Copies if there are any, and waits last, since they have only 65,536 ids."""
+    """The kind for a long list: copies if allowed, and waits last, as they have only 65,536 ids."""
     return [min(kinds, key=lambda kind: (kind != "copy", kind == "wait"))]
 
 

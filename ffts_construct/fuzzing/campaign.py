@@ -227,7 +227,7 @@ class _Search:
         return self.bench(alone).failure or failure
 
     def _shrunk(self, first: Counterexample) -> Counterexample:
-        """Leaving out an operation may make a relay, which is another matter."""
+        """Leaving out an operation may create a relay, which could fail for another reason."""
         deadline = time.monotonic() + defaults.SHRINK_SECONDS
         had_relay = _has_relay(first.workload)
         tried: dict[Workload, Counterexample | None] = {first.workload: first}

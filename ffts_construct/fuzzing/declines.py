@@ -31,7 +31,7 @@ def traits_of(workload: Workload) -> Traits:
 
 
 def hints(accepted: list[Traits], declined: list[Traits]) -> Iterator[str]:
-    """Each names something that no accepted workload has."""
+    """Hints, each naming something that no accepted workload has."""
     if not accepted:
         yield (
             "not even one operation alone was accepted: see whether the driver knows its line, "

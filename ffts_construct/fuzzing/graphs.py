@@ -10,7 +10,7 @@ Part = tuple[str, int]
 
 
 def _scatter(size: int) -> Edges:
-    """Irregular, but a function of the size alone."""
+    """An irregular pattern that depends only on the size."""
     rng = random.Random(size)
     return [
         (a, b) for b in range(1, size + 1) for a in rng.sample(range(b), min(b, rng.randrange(4)))

@@ -29,7 +29,7 @@ class Wrong(NamedTuple):
     """The name of a rule of `check`, or such as `crash` or `lost-order`."""
     reason: str
     detail: str = ""
-    """What tells it from another failure of its kind."""
+    """What distinguishes it from other failures of its kind."""
 
 
 class Judgement(NamedTuple):
@@ -48,7 +48,7 @@ class Judge:
             task.origin.call = replace(call, may_be_stale=False)
         ready = None if task.sqe else task.total or None  # without an SQE, every root starts
         verdict = check(task, ready=ready, ignore=["race", *self.ignore])
-        # Where the ready count is ours, a count within it says nothing.
+        # Without an SQE we chose the ready count, so findings about it are ignored.
         warned = [
             each for each in verdict.warnings if task.sqe or each.rule != "count-inside-ready"
         ]
@@ -64,7 +64,7 @@ class Judge:
 
 
 def _faults(workload: Workload, graph: Graph) -> Iterator[Wrong]:
-    """Each step relies on those before it, so only the first fault is to be taken."""
+    """Yields faults. Each test assumes that the earlier ones passed, so take only the first."""
     made = {
         id: recognise(context)
         for id, context in graph.contexts.items()
@@ -89,7 +89,7 @@ Made = dict[int, Operation | None]
 
 
 def _owners(workload: Workload, made: Made) -> tuple[list[list[int]], list[int]]:
-    """The contexts of each operation, and those of none."""
+    """The contexts of each operation, and the contexts that belong to no operation."""
     wanted = {operation: index for index, operation in enumerate(workload.operations)}
     transfers = sorted(filter(_is_transfer, wanted), key=_source)
     owners: list[list[int]] = [[] for _ in workload.operations]
@@ -110,7 +110,7 @@ def _source(transfer: Operation) -> int:
 
 
 def _whole_of(piece: Operation, transfers: list[Operation]) -> Operation | None:
-    """The copy or reduction that a piece starts within, and moves as far as."""
+    """The copy or reduction that a piece belongs to: same source range, same displacement."""
     source, destination, length, *header = piece.arguments
     index = bisect_left(transfers, source + 1, key=_source) - 1
     if index < 0 or not length:

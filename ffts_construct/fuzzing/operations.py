@@ -70,13 +70,13 @@ class Values:
     def start(self, region: int, span: int) -> int:
         """Near the base, in a region of its own, with room for `span` bytes."""
         overshoot = max(0, self.base % _REGION + span + 0x2000 - _REGION)
-        return max((self.base - overshoot) ^ region * _REGION, 0x1000)  # null is no address
+        return max((self.base - overshoot) ^ region * _REGION, 0x1000)  # never a null address
 
 
 class Kind:
     name: ClassVar[str]
     arguments: ClassVar[dict[str, Sequence[int]]]
-    """Those of its line, with the values that each may take."""
+    """The arguments on its line, with the values that each may take."""
     is_refreshed: ClassVar[bool] = False
     """Whether a relaunch changes it."""
 
@@ -93,7 +93,7 @@ class Kind:
             yield "addresses", "all 48 bits"
 
     def strategies(self, st: ModuleType) -> dict[str, Any]:
-        """For its fields of `Values`. `st` is Hypothesis's module."""
+        """Strategies for its fields of `Values`. `st` is `hypothesis.strategies`."""
         return {"base": st.sampled_from([USUAL_BASE, *BASES]) | st.integers(0x1000, BASES[-1])}
 
     def simplest(self, arguments: Arguments, key: int) -> Arguments:
@@ -101,7 +101,7 @@ class Kind:
         raise NotImplementedError
 
     def memory(self, arguments: Arguments) -> list[range]:
-        """No other operation may touch it."""
+        """The memory or id that it uses, which no other operation may touch."""
         return []
 
     def is_valid(self, arguments: Arguments) -> bool:
@@ -304,7 +304,10 @@ class Doorbell(Kind):
     def recognise(self, context: AnyContext) -> Arguments | None:
         if context.context_type not in WRITE_VALUES or context.aw_size != 3:
             return None
-        if context.reserved_92 not in (DOORBELL_MARK, 0):  # to lack the mark is only unusual
+        if context.reserved_92 not in (
+            DOORBELL_MARK,
+            0,
+        ):  # a missing mark is a warning, not a failure
             return None
         return context.write_address_base, context.write_value[1] << 32 | context.write_value[0]
 

@@ -14,7 +14,8 @@ from contextlib import contextmanager, suppress
 from itertools import islice
 from typing import IO, Any, NamedTuple
 
-from ffts_construct.codec.buffers import MAX_CONTEXTS, decode_as, encode
+from ffts_construct.codec.buffers import MAX_CONTEXTS, as_buffer, decode_as, encode
+from ffts_construct.codec.record import Record
 from ffts_construct.codec.records import Sqe
 from ffts_construct.errors import InputError
 from ffts_construct.fuzzing.judge import Wrong
@@ -24,15 +25,14 @@ from ffts_construct.layout.sqe import SQE_BYTES
 from ffts_construct.recording.preload import recording
 from ffts_construct.sources.capture import read_capture
 from ffts_construct.sources.files import Source, StrPath
-from ffts_construct.task.model import Task
+from ffts_construct.task.model import Task, TaskLike
 
-Made = Task | bytes
-Function = Callable[[Workload], Made | Sequence[Made] | None]
+Function = Callable[[Workload], TaskLike | Sequence[TaskLike] | None]
 Producer = Function | Sequence[StrPath]
 
 DECLINED = 3
 MAX_OUTPUT = 2 * (MAX_CONTEXTS + 1) * CONTEXT_BYTES
-"""On either stream. More is a flood."""
+"""Bytes on standard output or error. A producer that writes more has failed."""
 _OPERATIONS_A_TIMEOUT = 8192
 _UNDEFINED_BEHAVIOUR = r"\S+(?::\d+|>): runtime error: .*"
 _SANITIZER_REPORTS = (
@@ -162,7 +162,7 @@ def _call(function: Function, workload: Workload, timeout: float) -> Outcome:
             made = function(workload)
         if made is None:
             return Outcome(declined=True)
-        outputs = [_output(each) for each in (made if isinstance(made, list | tuple) else [made])]
+        outputs = list(map(_output, _launches(made)))
         if max(map(len, outputs), default=0) > MAX_OUTPUT:
             return Outcome(
                 fault=Wrong("flood", f"the producer returned over {MAX_OUTPUT >> 20} MiB")
@@ -175,10 +175,17 @@ def _call(function: Function, workload: Workload, timeout: float) -> Outcome:
         return Outcome(stderr=traceback.format_exc(), fault=fault)
 
 
+def _launches(made: object) -> Sequence[object]:
+    """A list of records is one task. Any other list has a task for each launch."""
+    if isinstance(made, list | tuple) and not any(isinstance(each, Record) for each in made):
+        return made
+    return [made]
+
+
 def _output(made: Any) -> bytes:
     if isinstance(made, Task):
         return made.to_bytes() + encode([made.sqe] if made.sqe else [])
-    return bytes(memoryview(made))
+    return bytes(as_buffer(made))
 
 
 @contextmanager

@@ -19,7 +19,7 @@ from ffts_construct.fuzzing.operations import (
 from ffts_construct.fuzzing.workload import SHAPES, Shape, Workload, arranged, in_one_process
 
 MAX_OPERATIONS = 2000
-"""Of a graph or of streams."""
+"""The most operations in a graph or in streams."""
 
 
 @dataclass(frozen=True)
@@ -60,7 +60,7 @@ class Recipe:
 
     parts: Sequence[Part]
     kinds: Sequence[str]
-    """Given to the operations in turn."""
+    """The kinds of operation, which are dealt out in turn."""
     values: Values = field(default_factory=Values)
     in_series: bool = False
     """Whether each part waits for the one before. On streams, whether work follows the joins."""

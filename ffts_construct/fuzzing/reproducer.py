@@ -73,7 +73,7 @@ def load_workload(path: StrPath) -> Workload:
 
 
 def load_saved(path: StrPath) -> Saved:
-    """A workload that a user wrote has no such file beside it."""
+    """Reads `failure.json`. A workload that a user wrote has none beside it."""
     workload = _workload_file(path)
     file = workload.with_name("failure.json")
     if workload.name != "workload.txt" or not file.is_file():

@@ -21,12 +21,12 @@ class Counterexample:
     launch: int = 0
     """Which of the workload's launches is wrong, from 0."""
     detail: str = ""
-    """What tells it from another failure of its kind."""
+    """What distinguishes it from other failures of its kind."""
     is_recorded: bool = False
     """Whether the task came from the launch call."""
 
     def __str__(self) -> str:
-        """What marks the workload out, then what went wrong."""
+        """What is special about the workload, then what went wrong."""
         task = self.workload.launches[self.launch]
         mark = _mark(task)
         if self.launch:
@@ -68,7 +68,7 @@ class FuzzResult:
 
     @property
     def why_no_pass(self) -> str:
-        """For one that is not `ok`, and has no failure."""
+        """The reason why a result with no failure is not `ok`."""
         if self.runs == self.declined:
             return "the producer declined every workload, so nothing was tested"
         return "the producer accepted no workload of two operations, so next to nothing was tested"

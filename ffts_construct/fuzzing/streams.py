@@ -213,7 +213,7 @@ def _rounds(script: Script, size: int) -> None:
 
 
 def _scatter(script: Script, size: int) -> None:
-    """Irregular, but a function of the size alone. Syncs come some time after their posts."""
+    """An irregular pattern that depends only on the size. Syncs lag behind their posts."""
     rng = random.Random(size)
     streams = list(dict.fromkeys([0, *(script.fork() for _ in range(1 + size % 4))]))
     script.run(*streams)

@@ -7,13 +7,12 @@ from math import prod
 from typing import Literal, NamedTuple
 from weakref import WeakKeyDictionary
 
-from ffts_construct.codec.buffers import Buffer
 from ffts_construct.codec.partial import AnyContext
 from ffts_construct.codec.records import Sdma, WriteValue
 from ffts_construct.errors import NotDumpedError
 from ffts_construct.graph.structure import Graph
 from ffts_construct.layout.enums import HCCL_MARK, REDUCTIONS, ContextType, SdmaOpcode
-from ffts_construct.task.model import Task, as_task
+from ffts_construct.task.model import TaskLike, as_task
 
 AccessKind = Literal["read", "write", "reduce", "prefetch", "invalidate", "writeback"]
 Repeats = tuple[tuple[int, int], ...]
@@ -67,13 +66,13 @@ _DATA_KINDS: dict[int, AccessKind] = {
 _SUSPECTS: WeakKeyDictionary[Graph, dict[int, list[Access]]] = WeakKeyDictionary()
 
 
-def accesses(task: Task | Buffer) -> dict[int, list[Access]]:
+def accesses(task: TaskLike) -> dict[int, list[Access]]:
     """The accesses of each context that has any, over all the threads that it runs."""
     return accesses_in(Graph(as_task(task)))
 
 
 def suspect_accesses(graph: Graph) -> dict[int, list[Access]]:
-    """All of them, or none if none can conflict."""
+    """The task's accesses, or nothing if a quick test shows that none can conflict."""
     if graph not in _SUSPECTS:
         _SUSPECTS[graph] = accesses_in(graph) if _may_conflict(graph) else {}
     return _SUSPECTS[graph]

@@ -5,7 +5,7 @@ from collections.abc import Collection
 from dataclasses import dataclass, field
 from itertools import chain, islice, repeat
 
-from ffts_construct.codec.buffers import MAX_CONTEXTS, Buffer, collector_paused
+from ffts_construct.codec.buffers import MAX_CONTEXTS, collector_paused
 from ffts_construct.codec.partial import known
 from ffts_construct.errors import InputError, NotDumpedError, did_you_mean, quoted
 from ffts_construct.graph.races import TooManyRanges
@@ -13,7 +13,8 @@ from ffts_construct.graph.rules import RULES
 from ffts_construct.graph.rules.base import Fault, Finding, Rule, Severity
 from ffts_construct.graph.rules.usual import unusual_ids
 from ffts_construct.graph.structure import Graph
-from ffts_construct.task.model import Task, as_task
+from ffts_construct.task.display import Displayed
+from ffts_construct.task.model import Task, TaskLike, as_task
 from ffts_construct.task.phrasing import contexts, plural
 
 SEVERITIES: tuple[Severity, ...] = ("error", "warning", "info")
@@ -28,7 +29,7 @@ _OF_THE_GRAPH = [rule for rule in _IN_ORDER if rule.types is None]
 
 
 @dataclass
-class Verdict:
+class Verdict(Displayed):
     """The findings, gravest first, and notes on what was assumed or skipped."""
 
     findings: list[Finding] = field(default_factory=list)
@@ -52,9 +53,7 @@ class Verdict:
         return [finding for finding in self.findings if finding.severity == "warning"]
 
 
-def check(
-    task: Task | Buffer, *, ready: int | None = None, ignore: Collection[str] = ()
-) -> Verdict:
+def check(task: TaskLike, *, ready: int | None = None, ignore: Collection[str] = ()) -> Verdict:
     """Test a task against every rule but those named in `ignore`."""
     refuse_unknown_rules(ignore)
     task = as_task(task)
@@ -76,7 +75,9 @@ def check(
 def refuse_unknown_rules(names: Collection[str]) -> None:
     for name in names:
         if name not in RULES:
-            raise InputError(f"no rule {quoted(name)}{did_you_mean(name, RULES)}", value=name)
+            raise InputError(
+                f"there is no rule {quoted(name)}{did_you_mean(name, RULES)}", value=name
+            )
 
 
 def _without_contexts(task: Task, names: list[str], ignore: Collection[str]) -> Verdict:
@@ -156,7 +157,7 @@ def _without_cascades(graph: Graph, found: _Found) -> list[Finding]:
 def _rank(rule: Rule) -> int:
     if rule.name in _CAUSES_FIRST:
         return _CAUSES_FIRST.index(rule.name)
-    return len(_CAUSES_FIRST) + (rule.name == "unreachable")
+    return len(_CAUSES_FIRST) + 1 if rule.name == "unreachable" else len(_CAUSES_FIRST)
 
 
 def _claim(graph: Graph, stops: list[int], unexplained: set[int]) -> set[int]:

@@ -6,10 +6,9 @@ from typing import Any
 
 import msgspec
 
-from ffts_construct.codec.buffers import Buffer
 from ffts_construct.codec.partial import AnyContext, PartialContext, known, under
 from ffts_construct.layout.table import COMMON, Layout
-from ffts_construct.task.model import Task, as_task
+from ffts_construct.task.model import TaskLike, as_task
 from ffts_construct.task.phrasing import contexts
 
 
@@ -26,10 +25,10 @@ class Difference(msgspec.Struct):
 class Comparison:
     differences: list[Difference] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
-    """What could not be compared. An unknown word is no difference."""
+    """What could not be compared. An unknown word does not count as a difference."""
 
 
-def diff(a: Task | Buffer, b: Task | Buffer) -> Comparison:
+def diff(a: TaskLike, b: TaskLike) -> Comparison:
     a, b = as_task(a), as_task(b)
     result = Comparison()
     if a.total is not None and b.total is not None and a.total != b.total:
@@ -41,9 +40,8 @@ def diff(a: Task | Buffer, b: Task | Buffer) -> Comparison:
         ours, theirs = a.contexts.get(id), b.contexts.get(id)
         if ours is not None and theirs is not None:
             result.differences += _context(id, ours, theirs)
-            partial += [id] * (
-                isinstance(ours, PartialContext) or isinstance(theirs, PartialContext)
-            )
+            if isinstance(ours, PartialContext) or isinstance(theirs, PartialContext):
+                partial.append(id)
         elif (total := (a if ours is None else b).total) is not None and id >= total:
             names = [each and (each.type_name or "?") for each in (ours, theirs)]
             result.differences.append(Difference(id, "context", *names))

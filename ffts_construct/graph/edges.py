@@ -4,11 +4,10 @@ from collections.abc import Iterator
 from contextlib import suppress
 from typing import Literal, NamedTuple
 
-from ffts_construct.codec.buffers import Buffer
 from ffts_construct.codec.partial import AnyContext, known, used_slots
 from ffts_construct.errors import NotDumpedError
 from ffts_construct.layout.enums import ContextType
-from ffts_construct.task.model import Task, as_task
+from ffts_construct.task.model import TaskLike, as_task
 
 EdgeKind = Literal["successor", "true", "false", "case", "restart", "out", "prefetch"]
 
@@ -31,7 +30,7 @@ class Edge(NamedTuple):
     slot: int
 
 
-def edges(task: Task | Buffer) -> list[Edge]:
+def edges(task: TaskLike) -> list[Edge]:
     """Every edge that the known words give, whether or not its target exists."""
     return [edge for id, context in as_task(task).items() for edge in edges_from(id, context)]
 

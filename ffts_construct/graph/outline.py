@@ -13,9 +13,9 @@ from ffts_construct.graph.walks import depth_first_order, reachable
 from ffts_construct.task.model import Task
 
 MAX_NODES = 400
-"""What Graphviz lays out in a few seconds, and more than anyone reads."""
+"""As many boxes as Graphviz lays out in a few seconds, which is more than anyone reads."""
 MAX_SPAN = 6000
-"""The ranks that all edges cross, which is what its time grows with."""
+"""The layers crossed by all edges together. Graphviz's time grows with this sum."""
 FOLD_ABOVE = 60
 _FEWEST_SIBLINGS = 4
 
@@ -55,7 +55,7 @@ class Outline:
 
     @property
     def width(self) -> int:
-        """The most boxes of one rank."""
+        """The most boxes in one layer of the drawing."""
         return max(Counter(self._ranks().values()).values(), default=0)
 
     def _ranks(self) -> dict[int, int]:

@@ -97,7 +97,7 @@ def _clusters(touches: list[Touch]) -> Iterator[list[Touch]]:
 
 
 def _paths(graph: Graph) -> dict[int, int]:
-    """Covers the graph with paths, and names each context's by its head."""
+    """Covers the graph with paths, and gives for each context the head of its path."""
     path: dict[int, int] = {}
     for id in graph.order:
         head = path.setdefault(id, id)

@@ -15,7 +15,7 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from ffts_construct.codec.buffers import MAX_CONTEXTS, Buffer, collector_paused
+from ffts_construct.codec.buffers import MAX_CONTEXTS, collector_paused
 from ffts_construct.codec.record import Record
 from ffts_construct.errors import InputError
 from ffts_construct.graph import edges
@@ -25,14 +25,14 @@ from ffts_construct.graph.structure import Graph
 from ffts_construct.graph.walks import reachable, reverse
 from ffts_construct.layout.contexts import CONTEXT_BYTES
 from ffts_construct.layout.enums import SWITCHES, ContextType
-from ffts_construct.task.model import Task, as_task
+from ffts_construct.task.model import Task, TaskLike, as_task
 from ffts_construct.task.phrasing import contexts, plural, spans
 
 MAX_STEPS = 200_000
 
 
 class Firing(NamedTuple):
-    """One run of a context. `thread` is None outside a window, and `branch` but for a switch."""
+    """One run of a context. `thread` is set only in a window, and `branch` only for a switch."""
 
     id: int
     thread: int | None = None
@@ -45,13 +45,13 @@ class Replay:
     never_ran: dict[int, str] = field(default_factory=dict)
     """The contexts that did not fire, each with the reason."""
     blocked: list[int] = field(default_factory=list)
-    """Those of them that would have, but for a held context."""
+    """The contexts that would have fired if none had been held."""
     limit_reached: bool = False
     notes: list[str] = field(default_factory=list)
 
 
 def replay(
-    task: Task | Buffer,
+    task: TaskLike,
     *,
     ready: int | None = None,
     branches: Mapping[int, Sequence[int]] | None = None,

@@ -4,9 +4,8 @@ from dataclasses import dataclass
 from decimal import Decimal
 from typing import NamedTuple
 
-from ffts_construct.codec.buffers import Buffer
 from ffts_construct.graph.structure import Graph
-from ffts_construct.task.model import Task, as_task
+from ffts_construct.task.model import TaskLike, as_task
 from ffts_construct.task.timing import Run, Timing
 
 
@@ -29,7 +28,7 @@ class Schedule:
     """Measured ids that the task does not have: a sign that the profile is of another task."""
 
 
-def schedule(task: Task | Buffer, run: Run) -> Schedule:
+def schedule(task: TaskLike, run: Run) -> Schedule:
     """Lay one measured run over a task."""
     graph = Graph(as_task(task))
     timings = {id: timing for id, timing in run.items() if graph.total is None or id < graph.total}

@@ -141,7 +141,7 @@ class Graph:
 
     @cached_property
     def cycles(self) -> list[list[int]]:
-        """Those that are no loop: they pass through neither a switch nor a window's restart."""
+        """The cycles that pass through neither a switch nor a window's restart, as loops do."""
         if all(not targets or min(targets) > id for id, targets in self.forward.items()):
             return []
         return cycles(self.forward | {id: [] for id in self.of_type(*SWITCHES)})
@@ -163,7 +163,7 @@ class Graph:
 
     @cached_property
     def never_fire(self) -> set[int]:
-        """The others, less the prefetches that a kernel names. Empty unless all edges are known."""
+        """The contexts that cannot fire, prefetches aside. Empty unless all edges are known."""
         if not self.edges_known or len(self.firing_order) == len(self.contexts):
             return set()
         named = chain.from_iterable(self.prefetched_by.values())

@@ -13,7 +13,7 @@ _VALUE = re.compile(r"0x[0-9a-f]+|\d+( [KMGT]?i?B\b)?")
 
 
 @dataclass
-class Repeated:
+class RepeatedFinding:
     """A finding, the first launch that has it, and how many have one like it."""
 
     finding: Finding
@@ -29,8 +29,8 @@ class Tally:
     contexts: int = 0
     notes: dict[str, int] = field(default_factory=dict)
     """What the checker assumed or skipped, each with the first launch that it is about."""
-    _alike: dict[object, Repeated] = field(default_factory=dict, repr=False)
-    _checked: dict[object, tuple[Repeated, ...]] = field(default_factory=dict, repr=False)
+    _alike: dict[object, RepeatedFinding] = field(default_factory=dict, repr=False)
+    _checked: dict[object, tuple[RepeatedFinding, ...]] = field(default_factory=dict, repr=False)
 
     def __post_init__(self) -> None:
         refuse_unknown_rules(self.ignore)
@@ -40,7 +40,7 @@ class Tally:
         return len(self._checked)
 
     @property
-    def findings(self) -> list[Repeated]:
+    def findings(self) -> list[RepeatedFinding]:
         return list(self._alike.values())
 
     def count(self, severity: Severity) -> int:
@@ -55,12 +55,14 @@ class Tally:
         for each in self._checked[key]:
             each.launches += 1
 
-    def _check(self, task: Task) -> tuple[Repeated, ...]:
+    def _check(self, task: Task) -> tuple[RepeatedFinding, ...]:
         verdict = check(task, ready=self.ready, ignore=self.ignore)
         for note in verdict.notes:
             self.notes.setdefault(note, task.number)
         found = {_kind(finding): finding for finding in verdict.findings}
-        return tuple(self._alike.setdefault(kind, Repeated(found[kind], task)) for kind in found)
+        return tuple(
+            self._alike.setdefault(kind, RepeatedFinding(found[kind], task)) for kind in found
+        )
 
 
 def _identity(task: Task) -> object:
@@ -74,6 +76,6 @@ def _identity(task: Task) -> object:
 
 
 def _kind(finding: Finding) -> object:
-    """Relaunches of one graph differ in addresses and lengths."""
+    """A key for like findings. It drops numbers, in which relaunches of one graph differ."""
     text = _VALUE.sub("", finding.message)
     return finding.rule, finding.severity, tuple(finding.contexts), text

@@ -12,7 +12,7 @@ MAGIC = b"\x89FFTSCAP"
 VERSION = 1
 FRAME_BEGINS, FRAME_ENDS = b"\nRUN", b"\nEND"
 MAX_RECORDED_BYTES = 16 << 20
-"""Of one launch: twice what the hardware takes."""
+"""The most that is recorded of one buffer: twice what the hardware takes."""
 ENTRY_POINTS = ("rtFftsPlusTaskLaunch", "rtFftsPlusTaskLaunchWithFlag", "rtGeneralCtrl")
 
 

@@ -92,7 +92,9 @@ class Descriptor(construct.Struct):
         flat = {**self.defaults, **(obj or {})}
         for name in flat.keys() - self.defaults.keys():
             if not name.startswith("_"):
-                raise FieldError(f"no field {name}{did_you_mean(name, self.defaults)}", field=name)
+                raise FieldError(
+                    f"unknown field {name}{did_you_mean(name, self.defaults)}", field=name
+                )
         for member in self.subcons:
             value = flat if isinstance(member, Bits) else flat[str(member.name)]
             member._build(value, stream, context, path)

@@ -183,12 +183,14 @@ def find_layout(name: str) -> Layout:
     if layout := _BY_NAME.get(name.upper()):
         return layout
     hint = did_you_mean(name, [*LAYOUTS, *_CODES])
-    raise FieldError(f"no type or layout {quoted(name)}{hint}", value=name)
+    raise FieldError(f"unknown type or layout {quoted(name)}{hint}", value=name)
 
 
 def find_type(name: str) -> int:
     """The code of a type's name, in any letter case and with or without its C prefix."""
     code = _CODES.get(name.upper().removeprefix("RT_CTX_TYPE_"))
     if code is None:
-        raise FieldError(f"no context type {quoted(name)}{did_you_mean(name, _CODES)}", value=name)
+        raise FieldError(
+            f"unknown context type {quoted(name)}{did_you_mean(name, _CODES)}", value=name
+        )
     return code

@@ -72,7 +72,7 @@ def _recorder(scratch: Path) -> Path:
 
 
 def _compile(library: Path) -> None:
-    """Many ranks may do this at once, so each builds its own and renames it."""
+    """Compiles the recorder. Many ranks may do so at once, so each renames its own into place."""
     compiler = shlex.split(os.environ.get("CC", "")) or ["cc"]
     with tempfile.TemporaryDirectory(dir=library.parent) as scratch:
         built = Path(scratch, library.name)

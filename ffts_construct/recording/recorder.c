@@ -3,7 +3,7 @@
  * FFTS_CAPTURE names a capture that already has its header; layout/capture.py declares the format.
  * Every process maps that header and claims room for a frame with one atomic addition, so no lock
  * is held and no two frames meet. A frame is written before the runtime is called, so that a crash
- * there loses nothing. The kernel reads the caller's buffers, so a bad pointer is no crash here.
+ * there loses nothing. The kernel reads the caller's buffers, so a bad pointer cannot crash us.
  */
 #define _GNU_SOURCE
 #include <dlfcn.h>

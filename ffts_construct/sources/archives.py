@@ -11,13 +11,13 @@ from ffts_construct.sources.compression import Budget, ChunkReader, DamagedError
 from ffts_construct.sources.files import Progress, Source, is_archive, is_zip
 
 MAX_NESTING = 3
-"""Such as a job's zip, of a tar for each node, of a zip for each run."""
+"""Enough for a job's zip that holds a tar for each node, with a zip for each run."""
 
 _CHUNK = 96 << 10
 
 
 def members(archive: Source, progress: Progress | None = None, depth: int = 1) -> Iterator[Source]:
-    """Each must be read before the next is asked for. Damage is a warning on `archive`."""
+    """The members. Read each before asking for the next. Damage is a warning on `archive`."""
     if depth > MAX_NESTING:
         raise TooLargeError(f"archives are nested deeper than the limit of {MAX_NESTING}")
     budget = archive.budget = (

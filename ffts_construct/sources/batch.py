@@ -49,7 +49,7 @@ class Result:
     warnings: list[str] = field(default_factory=list)
     problems: list[FftsError] = field(default_factory=list)
     unread: list[FftsError] = field(default_factory=list)
-    """Those of them that left a file that was named unread."""
+    """The problems that kept a file that the user named from being read."""
 
     def note(self, error: FftsError, source: Source) -> None:
         if not isinstance(error, TextFormError):  # each of whose errors has its own
@@ -89,7 +89,7 @@ def read_batch(batch: Batch, request: Request, progress: Progress | None = None)
 
 
 def read_batch_whole(batch: Batch, request: Request) -> Result:
-    """For a worker, whose result must travel."""
+    """Like `read_batch`, with the tasks in a list, so that a worker can send them back."""
     result = read_batch(batch, request)
     result.tasks = list(result.tasks)
     return result
@@ -139,7 +139,7 @@ def _is_selected(task: Task, selection: Selection) -> bool:
 def _read_archive(
     archive: Source, request: Request, result: Result, progress: Progress | None
 ) -> None:
-    """Gives what the directory that it was made from would."""
+    """Reads an archive, with the same result as for the directory that it was made from."""
     from ffts_construct.sources.archives import members  # few runs need tarfile
 
     session = Session(request.wants_words)

@@ -128,7 +128,7 @@ def _faults(flags: int) -> tuple[str, ...]:
 
 
 def _why_unread(head: dict[str, int]) -> tuple[str, ...]:
-    """Nothing for a device buffer that could not be read back: that is not the caller's fault."""
+    """What is wrong with a call's arguments. A device buffer that was not read is not a fault."""
     length, address_type = head["length"], head["address_type"]
     if address_type > _DEVICE:
         return (f"descAddrType is {address_type}, neither host (0) nor device (1)",)

@@ -21,7 +21,7 @@ def cluster(address: str) -> Iterator[Executor]:
     try:
         client = distributed.Client(address, timeout=PATIENCE)
     except (OSError, ValueError) as error:
-        raise InputError(f"no Dask scheduler at {address}: {error}") from None
+        raise InputError(f"cannot reach a Dask scheduler at {address}: {error}") from None
     executor = _Watched(client, address)
     try:
         yield executor

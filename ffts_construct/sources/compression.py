@@ -50,7 +50,7 @@ class Budget:
         if self.spent + size > self.limit:
             raise TooLargeError(
                 f"it expands to more than the limit of {self.limit >> 20} MiB; "
-                "if it is no mistake, unpack it first"
+                "if that is expected, unpack it first"
             )
 
     def spend(self, size: int) -> None:

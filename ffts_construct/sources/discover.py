@@ -52,12 +52,12 @@ class Batch:
 class Found:
     source: Source
     kind: Kind | None
-    """None for text with no sign of any form. It may still be a log."""
+    """The form, or None for text with no sign of one, which may still be a log."""
     pid: str | None = None
 
     @property
     def group(self) -> object:
-        """The logs of one process share it."""
+        """A key that the logs of one process share."""
         is_shared = self.kind in ("log", None) and self.pid is not None
         return (log_root(self.source.name), self.pid) if is_shared else self.source.name
 
@@ -67,7 +67,7 @@ class Discovery:
     batches: list[Batch] = field(default_factory=list)
     problems: list[FftsError] = field(default_factory=list)
     unread: list[FftsError] = field(default_factory=list)
-    """Those of them that are about a path that was named."""
+    """The problems with paths that the user named."""
 
 
 def discover(paths: Iterable[StrPath], reader: Reader) -> Discovery:
@@ -128,7 +128,7 @@ def files_in(top: str, problems: list[FftsError], seen: set[str]) -> Iterator[st
 
 
 def _leads_up(path: str) -> bool:
-    """A link to a directory above it would bring in all that lies beside the logs."""
+    """Whether a link leads above the tree, and so would bring in all that lies beside it."""
     return os.path.islink(path) and path.startswith(os.path.join(os.path.realpath(path), ""))
 
 
@@ -183,7 +183,7 @@ def _identified(
 
 
 def identify(source: Source, reader: Reader) -> Found | None:
-    """None for a file that nobody named and that is not to be read."""
+    """The file and its form, or None if it was only found in a directory and is of no use."""
     name = source.name
     if (named := ROTATED_FILE.match(os.path.basename(name))) and name.endswith(".log"):
         return Found(source, reader.format or "log", named[1])

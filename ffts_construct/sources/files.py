@@ -47,7 +47,7 @@ class Source:
         if name == STDIN:
             return cls("<stdin>", STDIN, None)
         size = os.path.getsize(name) if os.path.isfile(name) else None
-        # Bytes of a name that are no UTF-8 could go into neither JSON nor a page.
+        # Bytes of a name that are not UTF-8 could go into neither JSON nor a page.
         return cls(name.encode(errors="replace").decode(), os.path.abspath(name), size)
 
     @classmethod

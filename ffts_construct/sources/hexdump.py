@@ -55,7 +55,7 @@ def read_hex(lines: Iterable[str], byte_order: ByteOrder | None) -> tuple[bytes,
     lines = iter(lines)
     head = list(islice(lines, _SAMPLE))
     if not (dialect := dialect_of(head)):
-        raise InputError("this is no dump of xxd, hexdump, od or gdb")
+        raise InputError("this is not a dump from xxd, hexdump, od or gdb")
     warnings: list[str] = []
     rows = _rows(chain(head, lines), dialect, warnings)
     sample = list(islice(rows, _SAMPLE))
@@ -197,7 +197,7 @@ def _characters(row: bytes) -> str:
 
 
 def _known_types(data: bytes) -> int:
-    """How many contexts have a known type. Code 0 is no evidence: any empty half-word has it."""
+    """How many contexts have a known type. Code 0 is not counted: any empty half-word has it."""
     starts = range(0, min(len(data), _SAMPLE * CONTEXT_BYTES), CONTEXT_BYTES)
     codes = (int.from_bytes(data[start : start + 2], "little") for start in starts)
     return sum(code in TYPE_NAMES for code in codes if code)

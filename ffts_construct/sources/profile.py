@@ -76,10 +76,10 @@ def _runs(lines: Iterator[str], stream_id: int, task_id: int, device: int | None
     except (csv.Error, InputError) as error:
         raise InputError(str(error), line=header_line + reader.line_num) from None
     if len(starts) > 1 and all(start % 10 == 0 for start in starts):  # 15 digits are all it keeps
-        raise InputError(f"no start time has its last digits: {_RESAVED}")
+        raise InputError(f"every start time has lost its last digits: {_RESAVED}")
     if not rows:
-        hint = f"; on that stream, tasks {spans(sorted(others))} have one" if others else ""
-        raise InputError(f"no row with a context id for stream {stream_id}, task {task_id}{hint}")
+        hint = f"; on that stream, task ids {spans(sorted(others))} have one" if others else ""
+        raise InputError(f"no row has a context id for stream {stream_id}, task id {task_id}{hint}")
     if device is not None and rows.keys() != {None}:
         if device not in rows:
             ran_on = spans(sorted(each for each in rows if each is not None))
@@ -105,7 +105,7 @@ def _header(lines: Iterator[str]) -> tuple[int, str, dict[str, int]]:
                     if key not in columns:
                         raise InputError(f"it has no {title} column; {_EXPORT}", line=number)
                 return number, delimiter, columns
-    raise InputError(f"no header with Stream ID and Task ID; {_EXPORT}")
+    raise InputError(f"there is no header with Stream ID and Task ID; {_EXPORT}")
 
 
 def _integer(text: str) -> int | None:
@@ -132,7 +132,7 @@ def _time(text: str, delimiter: str) -> Decimal | None:
             digits = digits.replace(group, "")
     digits = digits.replace(",", ".")
     if not re.fullmatch(r"[0-9]{1,20}(\.[0-9]{1,20})?([eE][-+]?[0-9]{1,2})?", digits):
-        raise InputError(f"{quoted(text)} is no time in microseconds")
+        raise InputError(f"{quoted(text)} is not a time in microseconds")
     return Decimal(digits)
 
 

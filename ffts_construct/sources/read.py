@@ -34,20 +34,15 @@ class Reading:
         self.task_count = 0
         """How many tasks there were, selected or not."""
         self.failures: list[Failure] = []
-        """Those with the selected ids, whether or not the log has their contexts."""
+        """The failures with the selected ids, whether or not the log has their contexts."""
         self.warnings: list[str] = []
-        """About files. Each task has its own as well."""
+        """Warnings about files. Each task has its own as well."""
         self.unread: list[FftsError] = []
         """Why each file that was named could not be read at all. They are among the warnings."""
         self.coverage = Coverage()
         """How much of the logs was read, and the errors that no failure accounts for."""
         self._roster = Roster()
         self._tasks = self._number(results(self), selection)
-
-    @property
-    def processes(self) -> list[Process]:
-        """What the logs say of each process, failed or not."""
-        return self._roster.processes
 
     def __iter__(self) -> Iterator[Task]:
         return self
@@ -81,6 +76,11 @@ class Reading:
         if problems and not usable:
             self.warnings.remove(str(problems[0]))
             raise problems[0]
+
+
+def processes_of(reading: Reading) -> list[Process]:
+    """What the logs say of each process, failed or not. It is not part of the public API."""
+    return reading._roster.processes
 
 
 def read(

@@ -22,7 +22,7 @@ class Selection:
         return all(wanted in (None, found) for wanted, found in pairs)
 
     def after(self, count: int) -> "Selection":
-        """The same, for a part of the input that follows `count` tasks and counts from 0."""
+        """The selection for a part of the input that follows `count` tasks and counts from 0."""
         if self.numbers is None:
             return self
         return replace(self, numbers=frozenset(n - count for n in self.numbers if n >= count))

@@ -38,7 +38,7 @@ def is_our_report(head: bytes) -> bool:
 
 
 def form_of_head(name: str, head: bytes) -> Format | None:
-    """None for text with no sign of any form. It may still be a log."""
+    """The form, or None for text with no sign of one, which may still be a log."""
     if head.startswith(MAGIC):
         return "capture"
     text = "".join(decode_text([head])).replace("\r", "\n")

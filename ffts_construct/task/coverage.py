@@ -21,11 +21,11 @@ class Coverage(msgspec.Struct, kw_only=True):
     has_plog: bool = False
     """Whether any line has plog's prefix."""
     has_traceback: bool = False
-    """Whether there is one of Python's."""
+    """Whether the input has a Python traceback."""
     error_count: int = 0
-    """Of the error lines that no failure accounts for."""
+    """How many error lines no failure accounts for."""
     errors: list[StrayError] = []
-    """The first distinct ones of those."""
+    """The first of those lines, one for each wording."""
 
     def add(self, other: "Coverage") -> None:
         self.files += other.files

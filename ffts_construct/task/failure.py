@@ -60,7 +60,7 @@ class Core(msgspec.Struct, kw_only=True):
     start_pc: int | None = None
     current_pc: int | None = None
     errcode: tuple[int, ...] = ()
-    """Its three words, or the first alone where the log has no more."""
+    """The three words of the register, or the first alone where the log has no more."""
     registers: dict[str, int] = {}
     """Each unit's `error info`, by unit, and the two `fixp_error` words."""
     block: int | None = None
@@ -92,7 +92,7 @@ class Holder(msgspec.Struct, frozen=True):
     vector_cores: int
 
 
-class Node(msgspec.Struct, frozen=True):
+class Endpoint(msgspec.Struct, frozen=True):
     """A device, as HCCL's heartbeat and link errors name one."""
 
     host: str | None = None
@@ -140,7 +140,7 @@ class Failure(msgspec.Struct, kw_only=True):
     quotes: dict[str, str] = {}
     """The text of those lines."""
     in_plog: bool = False
-    """Whether any of them has plog's prefix. The console repeats only some of plog's lines."""
+    """Whether any evidence is from plog. The console repeats only some of plog's lines."""
 
     process: ProcessKey = ProcessKey()
     label: str | None = None
@@ -177,7 +177,7 @@ class Failure(msgspec.Struct, kw_only=True):
     core_kind: Literal["cube", "vector"] | None = None
     cores: list[int] = []
     core_reports: list[Core] = []
-    """Those with error bits first. The PCs and the reason here are the first one's."""
+    """The cores that stopped, those with error bits first. The failure's PCs are the first's."""
     reason: str | None = None
     start_pc: int | None = None
     fault_pc: int | None = None
@@ -187,7 +187,7 @@ class Failure(msgspec.Struct, kw_only=True):
     arguments: dict[int, int] = {}
     """The words of the argument block, by slot."""
     arguments_before: dict[int, int] = {}
-    """The same before the kernel ran, where the log has them."""
+    """The argument words before the kernel ran, where the log has them."""
     argument_count: int | None = None
     tensors: list[Tensor] = []
     tiling_data: list[int] = []
@@ -209,14 +209,14 @@ class Failure(msgspec.Struct, kw_only=True):
     operator: Operator | None = None
     communicator: str | None = None
     rank: int | None = None
-    """Within the communicator."""
+    """The rank within the communicator."""
     rank_count: int | None = None
     world_rank: int | None = None
     hccl_stage: str | None = None
     """What HCCL's own report calls it: `timeout` or `runfailed`."""
-    near_end: Node | None = None
-    far_end: Node | None = None
-    """Of a link that failed, or could not be made."""
+    near_end: Endpoint | None = None
+    far_end: Endpoint | None = None
+    """The two ends of a link that failed, or could not be made."""
     local_value: str | None = None
     remote_value: str | None = None
     """What two ranks disagree on."""

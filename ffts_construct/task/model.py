@@ -3,25 +3,32 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import KW_ONLY, dataclass, field
 from functools import cached_property
-from typing import Literal, NamedTuple
+from typing import Literal, NamedTuple, TypeVar, cast
 
 import msgspec
 
 from ffts_construct.codec.buffers import (
     Buffer,
+    Contexts,
+    as_buffer,
     collector_paused,
+    decode_as,
     encode,
     iter_decode,
     refuse_oversize,
 )
 from ffts_construct.codec.partial import WORDS, AnyContext, PartialContext
+from ffts_construct.codec.record import Record
 from ffts_construct.codec.records import Sqe
-from ffts_construct.errors import NotDumpedError
+from ffts_construct.errors import InputError, NotDumpedError, quoted
 from ffts_construct.layout.contexts import CONTEXT_BYTES
 from ffts_construct.layout.table import COMMON, LAYOUTS
 from ffts_construct.task.describe import describe
+from ffts_construct.task.display import Displayed
 from ffts_construct.task.failure import Failure
 from ffts_construct.task.phrasing import inflected, plural, spans, spans_missing
+
+R = TypeVar("R", bound=Record)
 
 
 class Call(msgspec.Struct, frozen=True, kw_only=True):
@@ -78,13 +85,23 @@ class Hole(NamedTuple):
     layout: str = COMMON.name
 
 
-@dataclass
-class Task:
-    """`Task(buffer)` is a whole buffer. A task from a log may lack contexts, or words of them."""
+class _SqeField:
+    """Takes an SQE as a record or as its 64 bytes, and holds the record."""
 
-    _data: Buffer = field(default=b"", repr=False)
+    def __get__(self, task: object, owner: object = None) -> Sqe | None:
+        return None if task is None else vars(task)["sqe"]
+
+    def __set__(self, task: object, sqe: Sqe | Buffer | None) -> None:
+        vars(task)["sqe"] = sqe if sqe is None or isinstance(sqe, Sqe) else decode_as(Sqe, sqe)
+
+
+@dataclass
+class Task(Displayed):
+    """`Task(buffer)` or `Task(records)` is whole. One from a log may lack contexts or words."""
+
+    _data: Contexts = field(default=b"", repr=False)
     _: KW_ONLY
-    sqe: Sqe | None = None
+    sqe: _SqeField = _SqeField()
     total: int | None = None
     """How many contexts the whole buffer has."""
     number: int = 0
@@ -100,10 +117,20 @@ class Task:
     _logged: Launch = field(default=Launch(), repr=False)
 
     def __post_init__(self) -> None:
-        refuse_oversize(len(self._data))
-        self._data = bytes(self._data)
+        data = as_buffer(self._data)
+        refuse_oversize(data.nbytes)
+        if not isinstance(self._data, bytes):
+            self._data = bytes(data)
         if self._ids is None:
-            self.total = len(self._data) // CONTEXT_BYTES
+            self.total = data.nbytes // CONTEXT_BYTES
+
+    def __len__(self) -> int:
+        """How many contexts are present."""
+        return len(self.ids)
+
+    def __bool__(self) -> bool:
+        """True even with no contexts: a log may have only a task's SQE or its failure."""
+        return True
 
     @property
     def ids(self) -> Sequence[int]:
@@ -120,9 +147,18 @@ class Task:
         """The items of `contexts`, decoded one at a time and not kept."""
         if "contexts" in vars(self):
             return iter(self.contexts.items())
-        data = memoryview(self._data)[: len(self.ids) * CONTEXT_BYTES]
+        data = memoryview(self.stored_bytes)[: len(self.ids) * CONTEXT_BYTES]
         pairs = zip(self.ids, iter_decode(data), strict=True)
         return (self._with_holes(*pair) for pair in pairs) if self._holes else pairs
+
+    def of_type(self, kind: type[R]) -> dict[int, R]:
+        """The records of one class, such as `Sdma`, by id. Changes to them last.
+
+        A context that lacks words is not a record, so it is only in `contexts`.
+        """
+        if not (isinstance(kind, type) and issubclass(kind, Record)):
+            raise InputError(f"{quoted(kind)} is not a record class, such as Sdma")
+        return {id: each for id, each in self.contexts.items() if isinstance(each, kind)}
 
     @property
     def launch(self) -> Launch:
@@ -136,12 +172,12 @@ class Task:
     @property
     def stored_bytes(self) -> bytes:
         """The contexts as they were read, with any bytes behind them and zeros for lost words."""
-        return bytes(self._data)
+        return cast(bytes, self._data)
 
     @property
     def stray_bytes(self) -> int:
         """How many bytes follow the last whole context."""
-        return len(self._data) % CONTEXT_BYTES
+        return len(self.stored_bytes) % CONTEXT_BYTES
 
     @property
     def is_whole(self) -> bool:
@@ -176,7 +212,7 @@ class Task:
             raise NotDumpedError(message, source=self.origin.source, line=self.origin.line)
         if "contexts" in vars(self):
             return encode(self.contexts.values())
-        return bytes(self._data[: len(self.ids) * CONTEXT_BYTES])
+        return self.stored_bytes[: len(self.ids) * CONTEXT_BYTES]
 
     def _with_holes(self, id: int, record: AnyContext) -> tuple[int, AnyContext]:
         if hole := self._holes.get(id):
@@ -184,5 +220,9 @@ class Task:
         return id, record
 
 
-def as_task(task: Task | Buffer) -> Task:
+TaskLike = Task | Contexts
+"""A task, its buffer or its records."""
+
+
+def as_task(task: TaskLike) -> Task:
     return task if isinstance(task, Task) else Task(task)

@@ -32,7 +32,7 @@ def inflected(count: int | None, noun: str, several: str = "") -> str:
 
 
 def phrases(*parts: str | None) -> str:
-    """Those that say something, with commas between."""
+    """The parts that are not empty, with commas between."""
     return ", ".join(filter(None, parts))
 
 

@@ -56,7 +56,7 @@ def key_in_name(failure: Failure) -> int | None:
 
 
 def suspects(failure: Failure) -> list[str]:
-    """What in the arguments is a cause in itself."""
+    """The faults in the arguments that could cause the failure by themselves."""
     found = [
         f"argument slot {slot} was {before:#x} before the run and {failure.arguments[slot]:#x} "
         "after it: something overwrote the argument block (inferred)"
@@ -87,7 +87,7 @@ def _named(tensor: Tensor) -> str:
 
 
 def _overlap(a: Tensor, b: Tensor) -> bool:
-    """An operator that works in place has one tensor twice, which is no fault."""
+    """An operator that works in place has one tensor twice, which is not a fault."""
     assert a.address and a.size and b.address and b.size
     is_same = (a.address, a.size) == (b.address, b.size)
     return not is_same and a.address < b.address + b.size and b.address < a.address + a.size

@@ -105,7 +105,7 @@ def _decide(
 
 
 def _is_a_heading(meaning: Meaning) -> bool:
-    """Such a console code says only which component spoke."""
+    """Whether it is a general console code, which says only which component reported the error."""
     return meaning.code.startswith("console") and meaning.code.endswith(("9999", "8888"))
 
 
@@ -185,7 +185,7 @@ def _taskless(failure: Failure) -> tuple[str, str, str] | None:
         return "peer", text, "RoCE error"
     if failure.engine == "connect":
         peer = failure.far_end or (failure.remote_rank and f"rank {failure.remote_rank}")
-        return "setup", f"no connection to {peer or 'another rank'} came about", "connect timeout"
+        return "setup", f"it could not connect to {peer or 'another rank'}", "connect timeout"
     if failure.engine == "mismatch":
         values = phrases(
             failure.local_value and f"this one has {failure.local_value}",

@@ -57,7 +57,7 @@ def _console(code: str) -> Meaning:
 
 
 def meanings_of(failure: Failure) -> list[Meaning]:
-    """Of the codes that it has, the most particular first."""
+    """The meanings of a failure's codes, the most particular first."""
     found = []
     if failure.sdma_status:
         status = failure.sdma_status
@@ -97,7 +97,7 @@ def look_up(code: str | int) -> list[Meaning]:
 
 
 def meanings_in(text: str) -> Iterator[Meaning]:
-    """Of the known codes that a line mentions."""
+    """The meanings of the known codes that a line mentions."""
     for code in dict.fromkeys(_IN_TEXT.findall(text)):
         if code.startswith("E"):
             found = _console(code)

@@ -38,7 +38,7 @@ def set_bits(core: Core) -> list[Bit]:
 
 
 def unknown_bits(core: Core) -> list[str]:
-    """Those that no table has. They have no number either, so they go by their place."""
+    """The set bits that no table has. With no number, they are named by word and position."""
     unknown = []
     for word, value in enumerate(core.errcode[:3]):
         if value:
@@ -61,7 +61,7 @@ def _detail(core: Core, bit: ErrorBit) -> Code | None:
 
 
 def unit_facts(core: Core) -> Iterator[str]:
-    """Only of the units that have a bit set: the other registers hold leftovers."""
+    """The on-chip addresses of the units that have a bit set. Other registers hold leftovers."""
     for unit in dict.fromkeys(each.bit.unit for each in set_bits(core)):
         address = _field(core, unit, "address")
         if address is not None and core.registers[unit]:
@@ -89,7 +89,7 @@ def corrected_pc(core: Core) -> int | None:
 
 
 def _correcting_unit(core: Core) -> str | None:
-    """In the lowest 32 bits of errcode that have one, the first in the dumper's order."""
+    """The unit that corrects the PC: of the lowest 32 bits with one, the dumper's first choice."""
     bits = [each.bit for each in set_bits(core) if each.bit.pc_unit]
     first = min(
         bits,

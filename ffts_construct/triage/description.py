@@ -94,7 +94,7 @@ def load_description(path: StrPath) -> Description:
     except InputError:
         raise
     except (ValueError, msgspec.MsgspecError, RecursionError) as error:
-        raise InputError(f"no kernel description: {error}", source=source.name) from None
+        raise InputError(f"this is not a kernel description: {error}", source=source.name) from None
 
 
 def _members(kind: Any, known: dict[Any, int]) -> int:

@@ -14,10 +14,11 @@ from ffts_construct.sources.batch import Request
 from ffts_construct.sources.discover import Reader
 from ffts_construct.sources.files import StrPath
 from ffts_construct.sources.hexdump import ByteOrder
-from ffts_construct.sources.read import Reading, start_reading
+from ffts_construct.sources.read import Reading, processes_of, start_reading
 from ffts_construct.sources.selection import Selection
 from ffts_construct.sources.sniff import Format
 from ffts_construct.task.coverage import Coverage
+from ffts_construct.task.display import Displayed
 from ffts_construct.task.failure import Failure
 from ffts_construct.task.model import Task
 from ffts_construct.triage import advice
@@ -59,10 +60,10 @@ class Explanation(msgspec.Struct, kw_only=True):
     start_pc: Address = msgspec.field(default_factory=Address)
     arguments_address: Address = msgspec.field(default_factory=Address)
     fault_offset: int | None = None
-    """Of the PC at which the core stopped. The cause has that of the instruction at fault."""
+    """From the start PC to where the core stopped. `cause` has the offset of the fault."""
     arguments: Arguments | None = None
     suspects: list[str] = []
-    """What in the arguments is a cause in itself."""
+    """The faults in the arguments that could cause the failure by themselves."""
     blocks: list[int] | None = None
     """The contexts behind a stuck one."""
     blocks_are_all: bool = False
@@ -75,7 +76,7 @@ class Explanation(msgspec.Struct, kw_only=True):
 
 
 @dataclass
-class Diagnosis:
+class Diagnosis(Displayed):
     explanations: list[Explanation] = field(default_factory=list)
     """Group by group: the guilty rank's first, then the earliest, with waits behind faults."""
     task_count: int = 0
@@ -130,19 +131,19 @@ def explain(
 def diagnose(reading: Reading, tasks: Iterable[Task], kernels: Kernels) -> Diagnosis:
     """`tasks` are those of the reading, which is at its end once they are."""
     dumped = dumped_by_failure(tasks)
-    job = judge(reading.processes)
+    job = judge(processes_of(reading))
     explanations = [
         _explain(failure, dumped.get(id(failure), Dumped()), kernels, reading.coverage)
         for failure in reading.failures
     ]
-    has_others = len(job.ranks) > 1 or any(each.heartbeats for each in reading.processes)
+    has_others = len(job.ranks) > 1 or any(each.heartbeats for each in processes_of(reading))
     return Diagnosis(
         explanations=_ordered(explanations, job if has_others else None),
         task_count=reading.task_count,
         coverage=reading.coverage,
         job=job if has_others else None,
         unread=reading.unread,
-        unselected=sum(len(each.failures) for each in reading.processes) - len(explanations),
+        unselected=sum(len(each.failures) for each in processes_of(reading)) - len(explanations),
     )
 
 

@@ -39,9 +39,9 @@ class KernelJson(msgspec.Struct, rename="camel"):
         """The name and role of each slot before the tiling pointer, in the usual order."""
         if self.support_info is None:
             return []
-        slots = [("", "FFTS sync address")] * bool(
-            self.intercore_sync or self.mode_in_args_first_field
-        )
+        slots = []
+        if self.intercore_sync or self.mode_in_args_first_field:
+            slots.append(("", "FFTS sync address"))
         for role, parameters in (
             ("input", self.support_info.inputs),
             ("output", self.support_info.outputs),
@@ -59,7 +59,7 @@ def load_kernel_json(path: StrPath) -> KernelJson:
     try:
         return msgspec.json.decode(text, type=KernelJson)
     except (msgspec.DecodeError, RecursionError) as error:
-        raise InputError(f"no kernel JSON: {error}", source=source.name) from None
+        raise InputError(f"this is not a kernel's JSON file: {error}", source=source.name) from None
 
 
 def json_files_beside(paths: Iterable[StrPath]) -> Iterator[Path]:

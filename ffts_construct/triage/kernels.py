@@ -42,7 +42,7 @@ class Kernels:
     def description(self, name: str | None) -> Description | None:
         found: Description | None = next((d for d in self._descriptions if d.describes(name)), None)
         if self._descriptions and not found:
-            self._warn(f"no kernel description given is for {name or 'a kernel without a name'}")
+            self._warn(f"none of the kernel descriptions is for {name or 'an unnamed kernel'}")
         return found
 
     def _json(self, name: str | None) -> KernelJson | None:
@@ -50,7 +50,7 @@ class Kernels:
             j for j in self._given if not name or name.startswith(j.kernel_name)
         ]
         if self._given and not given:
-            self._warn(f"no kernel JSON given is for {name}")
+            self._warn(f"none of the kernel JSON files is for {name}")
         beside = (path for path in self._beside if name and name.startswith(path.stem))
         found = given or self._load(
             load_kernel_json, sorted(beside, key=lambda p: -len(p.stem))[:1]

@@ -15,6 +15,7 @@ from ffts_construct.views.plain import table, value_text
 Items = Iterable[tuple[int, AnyContext]]
 
 SIDES = {"host": "host values at launch", "device": "device values after the failure"}
+COLUMNS = ("id", "type", "count", "successors", "does")
 _ROW = "{:>5}  {:<16} {:>5}  {:<20}  {}"
 _BYTES_A_LINE = 8
 
@@ -114,12 +115,14 @@ def successors(context: AnyContext) -> str:
 
 
 def summary(task: Task, items: Items) -> Iterator[str]:
-    yield _ROW.format("id", "type", "count", "successors", "does")
+    yield _ROW.format(*COLUMNS)
     for id, context in items:
-        count = number(known(context, "pred_cnt_init"))
-        yield _ROW.format(
-            id, context.type_name or "?", count, successors(context), task.describe(context)
-        )
+        yield _ROW.format(*summary_row(task, id, context))
+
+
+def summary_row(task: Task, id: int, context: AnyContext) -> tuple[object, ...]:
+    count = number(known(context, "pred_cnt_init"))
+    return id, context.type_name or "?", count, successors(context), task.describe(context)
 
 
 def one_line(task: Task, id: int, context: AnyContext) -> str:

@@ -125,15 +125,19 @@ def _box(outline: Outline, id: int, schedule: Schedule | None) -> dict[str, Any]
         ]
     for mark in reversed(marks):
         style |= _MARKS[mark]
-    lines += [", ".join(marks).upper()] * bool(marks)
-    lines += [f"+ {plural(outline.hidden[id], 'edge')} not shown"] * (id in outline.hidden)
+    if marks:
+        lines.append(", ".join(marks).upper())
+    if id in outline.hidden:
+        lines.append(f"+ {plural(outline.hidden[id], 'edge')} not shown")
     return {"label": "\n".join(map(printable, lines)), **style}
 
 
 def _lines(text: str) -> list[str]:
     """Breaks after a comma, or before an arrow, a "to" or an "at"."""
+    if len(text) > 200:
+        text = f"{text[:200]}..."
     lines = [""]
-    for phrase in re.split(r"(?<=[,:]) | (?=->|to |at )", text[:200] + "..." * (len(text) > 200)):
+    for phrase in re.split(r"(?<=[,:]) | (?=->|to |at )", text):
         if lines[-1] and len(lines[-1]) + len(phrase) >= _LINE:
             lines.append("")
         lines[-1] = f"{lines[-1]} {phrase}".lstrip()
@@ -170,7 +174,7 @@ def _legend(outline: Outline, has_critical_path: bool) -> str:
             if kind in kinds
         ],
         list(_mark_cells(marks)),
-        ["<td>thick edges: the critical path</td>"] * has_critical_path,
+        ["<td>thick edges: the critical path</td>"] if has_critical_path else [],
     ]
     inner = (
         '<tr><td><table border="0" cellspacing="4" cellpadding="3"><tr>{}</tr></table></td></tr>'

@@ -153,7 +153,7 @@ def details(each: Explanation) -> Rows:
 
 
 def codes(incident: Incident) -> Rows:
-    """Those that the cause has not spelt out, and the log's own words."""
+    """The codes that the cause has not spelt out, and the log's own words."""
     each, failure = incident[0], incident[0].failure
     meanings = [m for m in meanings_of(failure) if not m.code.startswith("console")]
     if failure.task_code:  # the completion's errType and the ACL code follow from it
@@ -382,6 +382,6 @@ def tiling_words(data: Sequence[int]) -> str:
 
 
 def next_steps(incident: Incident, has_verdict: bool) -> list[str]:
-    """Beside a verdict on the ranks, nobody is sent to get one."""
+    """The advice, without "run ffts ranks" if the report has that verdict already."""
     steps = dict.fromkeys(step for each in incident for step in each.next_steps)
     return [step for step in steps if not (has_verdict and "ffts ranks" in step)]

@@ -64,23 +64,17 @@ def replay_object(
 
 
 def _firing(firing: Firing) -> str:
-    id, thread, branch = firing
-    notes = [f"thread {thread}"] * (thread is not None) + [f"branch {branch}"] * (
-        branch is not None
-    )
-    return f"{id} ({', '.join(notes)})" if notes else str(id)
+    values = {"thread": firing.thread, "branch": firing.branch}
+    notes = [f"{name} {value}" for name, value in values.items() if value is not None]
+    return f"{firing.id} ({', '.join(notes)})" if notes else str(firing.id)
 
 
 def traffic_lines(totals: dict[str, int]) -> Iterator[str]:
     yield "  traffic:"
-    rows = [
-        (
-            name.replace("_", " "),
-            amount,
-            f"({size(amount)})" * (name.startswith("bytes") and "iB" in size(amount)),
-        )
-        for name, amount in totals.items()
-    ]
+    rows = []
+    for name, amount in totals.items():
+        is_round = name.startswith("bytes") and size(amount).endswith("iB")
+        rows.append((name.replace("_", " "), amount, f"({size(amount)})" if is_round else ""))
     yield from table(rows, "    ")
 
 

@@ -38,7 +38,7 @@ def context_lines(task: Task, items: Iterable[tuple[int, AnyContext]]) -> Iterat
     # A record encodes much faster as it is than by way of a dict, so the two are spliced.
     template = b'{"task":%d,"id":%%d,%s"type":"%%s",%%s\n' % (
         task.number,
-        _encode(ids)[1:-1] + b"," * bool(ids),
+        _encode(ids)[1:-1] + b"," if ids else b"",
     )
     for id, context in items:
         if isinstance(context, PartialContext):

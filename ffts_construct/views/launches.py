@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from itertools import groupby
 
-from ffts_construct.graph.tally import Repeated, Tally
+from ffts_construct.graph.tally import RepeatedFinding, Tally
 from ffts_construct.task.phrasing import plural
 from ffts_construct.views.contexts import title
 from ffts_construct.views.graphs import finding_line
@@ -21,7 +21,7 @@ WHY_NONE_IS_SEEN = (
 _MOST_FINDINGS = 50
 
 
-def _shown(tally: Tally, everything: bool) -> list[Repeated]:
+def _shown(tally: Tally, everything: bool) -> list[RepeatedFinding]:
     return [each for each in tally.findings if everything or each.finding.severity != "info"]
 
 

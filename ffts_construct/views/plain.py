@@ -9,7 +9,7 @@ from typing import Any
 from ffts_construct.layout.table import Field
 
 WIDTH = 100
-"""Of a file or a pipe, and the most that a terminal's is used of."""
+"""The line width for a file or a pipe, and the most that is used of a terminal."""
 _NARROWEST = 40
 _BREAK = re.compile(r"(?<! \+) (?!\+ )")  # not within "start + 0x6b4"
 
@@ -79,7 +79,9 @@ def value_text(field: Field, value: Any) -> str:
     if isinstance(value, list):
         last = max((i for i, item in enumerate(value) if item != 0), default=0)
         items = [value_text(field, item) for item in value[: last + 1]]
-        return f"[{', '.join(items)}{', 0...' * (last + 1 < len(value))}]"
+        if last + 1 < len(value):
+            items.append("0...")
+        return f"[{', '.join(items)}]"
     if value is None:
         return "?"
     if name := field.values.get(value):

@@ -6,7 +6,7 @@ from typing import Any
 import msgspec
 
 from ffts_construct.task.phrasing import phrases, plural, spans
-from ffts_construct.triage.ranks.results import JobVerdict, Rank, RankFinding, Step
+from ffts_construct.triage.ranks.results import JobVerdict, Rank, RankFinding, WaitStep
 from ffts_construct.views.coverage import amount, coverage_lines
 from ffts_construct.views.plain import labelled, paragraph, places
 
@@ -21,7 +21,7 @@ _MOST_FINDINGS = 4
 _MOST_STEPS = 12
 
 
-def step_in_words(step: Step) -> str:
+def step_in_words(step: WaitStep) -> str:
     return f"{step.waiter} waits for {step.awaited} in {step.operator}"
 
 

@@ -3,13 +3,12 @@
 from collections.abc import Collection, Iterable, Sequence
 from typing import Literal
 
-from ffts_construct.codec.buffers import Buffer
 from ffts_construct.errors import InputError, quoted
 from ffts_construct.graph.check import check
 from ffts_construct.graph.outline import outline, what_matters
 from ffts_construct.graph.schedule import schedule
 from ffts_construct.sources.files import StrPath
-from ffts_construct.task.model import Task, as_task
+from ffts_construct.task.model import TaskLike, as_task
 from ffts_construct.task.timing import Run
 from ffts_construct.triage.explain import Diagnosis, Explanation
 from ffts_construct.views.dot import render, to_dot
@@ -19,7 +18,7 @@ from ffts_construct.views.page.tasks import CheckedTask
 
 
 def draw(
-    task: Task | Buffer,
+    task: TaskLike,
     format: Literal["dot", "svg", "png"] = "dot",
     *,
     ready: int | None = None,
@@ -41,7 +40,7 @@ def draw(
 
 
 def report(
-    tasks: Iterable[Task],
+    tasks: Iterable[TaskLike],
     explanations: Diagnosis | Sequence[Explanation] = (),
     *,
     ready: int | None = None,

@@ -108,7 +108,8 @@ def main(target, *flags):
             use(path)
 
     limits = ["-timeout=10", "-rss_limit_mb=1500", "-max_len=12000"]
-    limits += [f"-dict={words}"] * (target == "log")
+    if target == "log":
+        limits.append(f"-dict={words}")
     atheris.Setup([sys.argv[0], str(corpus), *limits, *flags], run)
     atheris.Fuzz()
 

@@ -179,7 +179,7 @@ def test_each_task_must_be_launched_once(count, launched):
         ({"max_streams": 0}, "max_streams is 0, outside 1..1024"),
         ({"launches": 65}, "launches is 65, outside 1..64"),
         ({"operations": []}, "operations is (); choose from copy, wait, record, kernel, reduce, doorbell"),
-        ({"ignore": ["cycles"]}, "no rule 'cycles'; did you mean cycle?"),
+        ({"ignore": ["cycles"]}, "there is no rule 'cycles'; did you mean cycle?"),
     ],
 )  # fmt: skip
 def test_options_that_are_refused(options, message):

@@ -36,11 +36,11 @@ class Fault:
     actual: int | str | None = None
     contexts: list[int] = field(default_factory=list)
     severity: Severity | None = None
-    """Where this case differs from the rule's."""
+    """Overrides the rule's own, for this fault."""
     stops: list[int] = field(default_factory=list)
     """The contexts that the fault itself may keep from firing."""
     effect: str | None = None
-    """Where this case differs from the rule's."""
+    """Overrides the rule's own, for this fault."""
     other_bytes: range = range(0)
 
 

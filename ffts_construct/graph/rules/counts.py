@@ -41,7 +41,7 @@ def _is_idle(graph: Graph, id: int) -> bool:
 @rule("cycle", "error", "each waits for another, so none would fire", plain_only=True)
 def cycle(graph: Graph) -> Iterator[Fault]:
     """Contexts signal each other in a ring, or one signals itself. A loop through a switch or
-    through an AT_END's start slot is no cycle."""
+    through an AT_END's start slot is not a cycle."""
     for members in graph.cycles:
         text = "it is its own successor" if len(members) == 1 else "they form a cycle"
         yield Fault(

@@ -172,7 +172,7 @@ def bad_sdma_operation(context: AnyContext, id: int, graph: Graph) -> Iterator[F
 
 @rule("partial-element", "warning", "the last element would be cut", types=_SDMA)
 def partial_element(context: AnyContext, id: int, graph: Graph) -> Iterator[Fault]:
-    """A reduction's length is no multiple of its element size. A copy may have any length."""
+    """A reduction's length is not a multiple of its element size. A copy may have any length."""
     if context.opcode in REDUCTIONS and (element := _ELEMENT_BYTES.get(context.data_type)):
         for name in ("tail_data_length", "non_tail_data_length")[: 1 + context.atm]:
             if (length := getattr(context, name)) % element:
@@ -192,8 +192,10 @@ def empty_copy(context: AnyContext, id: int, graph: Graph) -> Iterator[Fault]:
     ):
         return
     needed = ["tail_data_length"]
-    needed += ["source_address_base"] * (context.opcode != SdmaOpcode.MEMSET)
-    needed += ["destination_address_base"] * (context.opcode <= SdmaOpcode.MEMSET)
+    if context.opcode != SdmaOpcode.MEMSET:
+        needed.append("source_address_base")
+    if context.opcode <= SdmaOpcode.MEMSET:
+        needed.append("destination_address_base")
     if zeros := [name for name in needed if getattr(context, name) == 0]:
         yield _zero_fault(zeros, f"{_TEMPLATE}, an embedded HCCL operator or HCCL's 4 GiB piece")
 

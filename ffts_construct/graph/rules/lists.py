@@ -112,6 +112,6 @@ def at_end_slot_type(context: AnyContext, id: int, graph: Graph) -> Iterator[Fau
 
 @rule("prefetch-slot-type", "warning", "it would be run as a prefetch", types=KERNELS)
 def prefetch_slot_type(context: AnyContext, id: int, graph: Graph) -> Iterator[Fault]:
-    """An enabled prefetch slot names a context that is no FLUSH_DATA."""
+    """An enabled prefetch slot names a context that is not a FLUSH_DATA."""
     if prefetches(context):
         yield from _wrong_types(context, id, graph)

@@ -9,7 +9,7 @@ from typing import Literal
 import msgspec
 
 from ffts_construct.errors import place
-from ffts_construct.task.failure import Engine, Node, ProcessKey
+from ffts_construct.task.failure import Endpoint, Engine, ProcessKey
 
 
 class Where(msgspec.Struct, frozen=True, kw_only=True):
@@ -373,8 +373,8 @@ class Taskless(OnDevice, frozen=True, kw_only=True):
     rank: int | None = None
     remote_rank: str | None = None
     timeout: str | None = None
-    near_end: Node | None = None
-    far_end: Node | None = None
+    near_end: Endpoint | None = None
+    far_end: Endpoint | None = None
     local_value: str | None = None
     remote_value: str | None = None
 
@@ -423,8 +423,8 @@ class Leaving(Knowledge, frozen=True, kw_only=True):
 
 class Heartbeat(Knowledge, frozen=True, kw_only=True):
     status: Literal["lost", "stuck", "cqe", "inconsistent", "retry"] | None = None
-    subject: Node | None = None
-    reporter: Node | None = None
+    subject: Endpoint | None = None
+    reporter: Endpoint | None = None
     arrived: str | None = None
     """When the news came, for a line that is printed later."""
 

@@ -104,7 +104,7 @@ def _failure(
 
 
 def _copy_facts(failure: Failure, event: e.Event) -> None:
-    """The first word on each matter stands."""
+    """Where lines disagree, the first one wins."""
     facts = msgspec.structs.asdict(event)
     if isinstance(event, e.CoreFault) and not event.ffts_plus:
         del facts["thread_id"]
@@ -129,7 +129,7 @@ def _copy_facts(failure: Failure, event: e.Event) -> None:
 def _add_evidence(failure: Failure, events: Sequence[e.Event]) -> None:
     firsts: dict[object, e.Event] = {}
     for event in events:
-        # What the dumper adds is no evidence, unless it is a finding in itself.
+        # What the dumper adds is not quoted as evidence, unless it is a finding in itself.
         is_aside = isinstance(event, e.TensorLine) and event.step != "unreadable"
         if not is_aside and not isinstance(event, e.Dumped):
             has_bits = isinstance(event, e.CoreFault) and any(event.errcode)

@@ -124,7 +124,7 @@ def _ranks(named: Sequence[str | int | None]) -> tuple[int, ...]:
 
 
 def _add_operator(failure: Failure, operator: Operator) -> None:
-    """The first word on each matter stands, and peers add up."""
+    """Merges two accounts of an operator. The first wins, except that peers add up."""
     ours = failure.operator or operator
     peers = {*ours.peers, *operator.peers}
     name = ours.name or operator.name

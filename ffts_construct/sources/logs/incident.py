@@ -70,7 +70,7 @@ class Incident:
     wraps: int | None = None
     launch: int | None = None
     wrappers: list[e.Event] = field(default_factory=list)
-    """Lines about the model around it, which are evidence but no facts of the task."""
+    """Lines about the model around it. They are quoted as evidence, but give the task no facts."""
     _by_type: dict[type, list[e.Event]] = field(default_factory=dict)
     _contents: set[e.Event] = field(default_factory=set)
 

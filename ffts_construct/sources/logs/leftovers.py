@@ -39,7 +39,7 @@ Rule = Callable[[Incident, list[Incident]], Incident | None]
 
 
 def is_internal(head: e.ConsoleCode) -> bool:
-    """Such a code says only which component spoke."""
+    """Whether it is a general code, which says only which component reported the error."""
     return head.console_code.endswith(("9999", "8888"))
 
 
@@ -206,7 +206,7 @@ def _its_kernel(incident: Incident, others: list[Incident]) -> Incident | None:
 
 
 def _agrees_on_arguments(kernel: Incident, incident: Incident) -> bool:
-    """The first word is enough to tell one kernel's block from another's."""
+    """Compares the first argument, which is enough to tell two kernels' blocks apart."""
     ours, theirs = (
         next((a.words[0] for a in each.all(e.Arguments) if not a.first and not a.before_run), None)
         for each in (kernel, incident)

@@ -49,7 +49,7 @@ class Paste:
     def __init__(self) -> None:
         self.warnings: list[str] = []
         self.is_plain_plog = False
-        """Whether the last block was."""
+        """Whether the last block was untouched plog."""
         self._width: int | None = None
         self._last_line = ""
         self._reversed: range | None = None
@@ -122,7 +122,7 @@ class Paste:
         return _joined(lines, joints)
 
     def _once(self, lines: list[str]) -> list[str]:
-        """Only where every line stands twice: two rows of zeros may well be equal."""
+        """Drops repeats only if every line stands twice: two rows of zeros may well be equal."""
         full = [line for line in lines if line]
         if len(full) < 2 or not any(
             full[i:-1:2] == full[i + 1 :: 2] and (i == 0 or full[0] == self._last_line)
@@ -198,7 +198,7 @@ def _decoded(literal: re.Match[str]) -> str:
 
 
 def _is_wider(line: str, width: int) -> bool:
-    """The prose around a paste may be; a line of the log may not."""
+    """Whether a line is too long for the width. Prose around a paste may be; log lines may not."""
     return len(line) > width and bool(_LINE_START.match(line))
 
 
@@ -257,12 +257,14 @@ def _joined(lines: list[str], joints: dict[int, str]) -> list[str]:
 
 def _is_newest_first(text: str) -> bool:
     latest: dict[str, str] = {}
-    steps: Counter[bool] = Counter()
+    backward = forward = 0
     for head in _PLOG_LINE.finditer(text, 0, 2 * _BLOCK):
         pid, time = head.groups()
-        if latest.get(pid, time) != time:
-            steps[time < latest[pid]] += 1
-            if steps[False] > 20 + steps[True]:
-                return False
+        if time < latest.get(pid, time):
+            backward += 1
+        elif time > latest.get(pid, time):
+            forward += 1
+        if forward > 20 + backward:
+            return False
         latest[pid] = time
-    return steps[True] >= 2 and steps[True] > 4 * steps[False]
+    return backward >= 2 and backward > 4 * forward

@@ -59,7 +59,7 @@ class Roster:
         return new
 
     def unexplained_codes(self) -> list[Failure]:
-        """To be asked once, at the end."""
+        """The codes that no failed task accounts for. Call it once, after the last batch."""
         by_pid: dict[int | None, list[Process]] = {None: []}
         for process in self.processes:
             if process.failures:
@@ -125,7 +125,7 @@ def _exactly(failure: Failure) -> object:
 
 
 def _keys(failure: Failure, in_plog: bool) -> list[object]:
-    """What any two accounts of one failure have in common, one or the other."""
+    """Keys to look repeats up by. Two accounts of one failure share at least one."""
     keys: list[object] = []
     if failure.task_id is not None:
         keys.append((in_plog, "task", failure.task_id, failure.context_id))
@@ -159,7 +159,7 @@ def _may_be_one(a: Process, b: Process) -> bool:
 
 
 def _are_other_hosts(a: str, b: str) -> bool:
-    """`node1` and `node2` are. `logs` and `backup/logs` are one host's, twice."""
+    """Whether two directories name two hosts: `node1` and `node2`, not `logs` and `backup/logs`."""
     ours, theirs = set(a.split("/")), set(b.split("/"))
     return all(any(map(_NAMES_A_HOST.search, own)) for own in (ours - theirs, theirs - ours))
 

@@ -202,7 +202,8 @@ class _Scanner:
             self.end_run(thread)
         session.serials[name] = range(first_serial, len(session.spool))
         session.coverage.files += 1
-        session.coverage.lines += self.lines - (last_block.endswith("\n") or not last_block)
+        ends_within_a_line = last_block and not last_block.endswith("\n")
+        session.coverage.lines += self.lines if ends_within_a_line else self.lines - 1
         for *_, time in PLOG_HEAD.findall(last_block[-2048:].encode(errors="replace"))[-1:]:
             session.last_times[name] = time.decode()
             session.coverage.has_plog = True

@@ -95,7 +95,7 @@ class Thread:
         holds: int | None = None,
         is_launch: bool = False,
     ) -> None:
-        """Makes a dump an event, in its place among the error lines."""
+        """Records a dump as an event, in its place among the error lines."""
         stream_id, task_id = ids or (None, None)
         event = Dumped(
             where=self.where(),
@@ -180,15 +180,15 @@ class Session:
         self.strays = Strays()
         self.coverage = Coverage()
         self.serials: dict[str, range] = {}
-        """Of the dumps that begin in each file."""
+        """The serial numbers of the dumps that begin in each file."""
         self.last_times: dict[str, str] = {}
         """The time of each file's last line."""
         self.last_pid: int | None = None
         self.source = ""
         self.line: Callable[[], int] = lambda: 0
-        """Of the payload at hand, as the scan counts."""
+        """The line number of the current payload, after wrapped lines are joined."""
         self.place: Callable[[], int] = lambda: 0
-        """The same, as the file has it."""
+        """Its line number in the file."""
 
     def thread(self, process: ProcessKey, name: str) -> Thread:
         if (process, name) not in self.threads:

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from ffts_construct.graph.walks import reachable
 from ffts_construct.sources.logs.events import Heartbeat
-from ffts_construct.task.failure import Node
+from ffts_construct.task.failure import Endpoint
 from ffts_construct.task.phrasing import plural, spans
 from ffts_construct.triage.cause import cause_of
 from ffts_construct.triage.ranks.advice import AFTER_A_KILL
@@ -64,7 +64,7 @@ def gone(case: Case, also: list[Peer]) -> Iterator[RankFinding]:
 
 
 def _gone_without_a_log(
-    case: Case, cause: RankCause, what: str, news: dict[Node, Heartbeat]
+    case: Case, cause: RankCause, what: str, news: dict[Endpoint, Heartbeat]
 ) -> Iterator[RankFinding]:
     """News spreads from rank to rank, so one log can name a device whose own log is missing."""
     nodes = _no_log_roots(case)

@@ -6,12 +6,12 @@ from functools import cached_property
 from itertools import pairwise
 
 from ffts_construct.sources.logs.events import Heartbeat, Where
-from ffts_construct.task.failure import Failure, Node
+from ffts_construct.task.failure import Endpoint, Failure
 from ffts_construct.task.phrasing import spans
 from ffts_construct.triage.ranks.advice import NEXT_STEPS
 from ffts_construct.triage.ranks.clocks import MARGIN, Clocks
 from ffts_construct.triage.ranks.job import Job, Peer
-from ffts_construct.triage.ranks.results import Certainty, RankCause, RankFinding, Step
+from ffts_construct.triage.ranks.results import Certainty, RankCause, RankFinding, WaitStep
 from ffts_construct.triage.ranks.waits import Waits
 
 Quotes = dict[str, str]
@@ -48,10 +48,10 @@ class Case:
         return None if first is None or then is None else then < first + slack
 
     @cached_property
-    def heartbeats(self) -> dict[Node, tuple[Heartbeat, float]]:
+    def heartbeats(self) -> dict[Endpoint, tuple[Heartbeat, float]]:
         """For each device that is lost or stuck, the first news from before the timeouts, and its
         time. A rank that timed out and exited is lost to the rest, which says nothing."""
-        news: dict[Node, tuple[Heartbeat, float]] = {}
+        news: dict[Endpoint, tuple[Heartbeat, float]] = {}
         for peer in self.job.peers:
             for beat in peer.process.heartbeats:
                 if beat.subject is None or beat.status not in ("lost", "stuck"):
@@ -67,8 +67,8 @@ class Case:
         return self._telling(news)
 
     def _telling(
-        self, news: dict[Node, tuple[Heartbeat, float]]
-    ) -> dict[Node, tuple[Heartbeat, float]]:
+        self, news: dict[Endpoint, tuple[Heartbeat, float]]
+    ) -> dict[Endpoint, tuple[Heartbeat, float]]:
         """If the waiters are stuck too, as in a fused kernel, that others are says nothing. Of the
         lost, those that went first are the cause."""
         waiting = {node for node in news if (peer := self.job.at(node)) and peer.wait}
@@ -172,15 +172,15 @@ class Case:
                     break
         return sorted({number for number in numbers if number is not None}), communicator
 
-    def _chain(self, nodes: Collection[int]) -> list[Step]:
+    def _chain(self, nodes: Collection[int]) -> list[WaitStep]:
         steps = self.steps(self.waits.longest_chain(nodes)) if nodes else []
         crosses = len({step.operator.rpartition(" of ")[2] for step in steps}) > 1
         return steps if crosses else []
 
-    def steps(self, nodes: Sequence[int]) -> list[Step]:
+    def steps(self, nodes: Sequence[int]) -> list[WaitStep]:
         peers = self.job.peers
         return [
-            Step(peers[a].rank.name, str(peers[a].wait or "a copy"), self._name(b))
+            WaitStep(peers[a].rank.name, str(peers[a].wait or "a copy"), self._name(b))
             for a, b in pairwise(nodes)
         ]
 

@@ -14,7 +14,7 @@ from msgspec.structs import replace
 
 from ffts_construct.sources.logs.events import Where, seconds
 from ffts_construct.sources.logs.process import Process
-from ffts_construct.task.failure import Failure, Node, Operator
+from ffts_construct.task.failure import Endpoint, Failure, Operator
 from ffts_construct.triage.cause import Cause, cause_of
 from ffts_construct.triage.ranks.jobs import host_of, started
 from ffts_construct.triage.ranks.results import Rank
@@ -197,7 +197,7 @@ class Job:
             index.setdefault((process.host, device), []).append(peer)
         return index
 
-    def at(self, node: Node | None) -> Peer | None:
+    def at(self, node: Endpoint | None) -> Peer | None:
         """The process on a device that a heartbeat or a link error names."""
         if node is None:
             return None

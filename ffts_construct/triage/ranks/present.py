@@ -175,7 +175,7 @@ def _pair(wait: Wait) -> str:
 
 def deadlocks(case: Case) -> Iterator[RankFinding]:
     """A cycle that also waits for a rank that is absent may be an effect of that, so it is only a
-    suspect; one that waits for a proven culprit is no finding."""
+    suspect; one that waits for a proven culprit is not reported."""
     waits = case.waits
     found = 0
     for component in cycles(waits.edges):

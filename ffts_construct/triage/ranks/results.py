@@ -7,6 +7,7 @@ import msgspec
 
 from ffts_construct.errors import FftsError
 from ffts_construct.task.coverage import Coverage
+from ffts_construct.task.display import Displayed
 from ffts_construct.task.failure import Failure
 
 RankCause = Literal[
@@ -40,13 +41,13 @@ class Rank(msgspec.Struct, kw_only=True, eq=False):
     doing: str = ""
     """The state in words, without the communicator."""
     communicator: str | None = None
-    """The one that it waits in."""
+    """The communicator that it waits in."""
     job: int = 0
     """Which of the input's jobs or restarts it is of, from 0 for the latest."""
     failures: list[Failure] = []
 
 
-class Step(msgspec.Struct):
+class WaitStep(msgspec.Struct):
     """One wait of a chain or a cycle."""
 
     waiter: str
@@ -68,17 +69,17 @@ class RankFinding(msgspec.Struct, kw_only=True):
     device: int | None = None
     pid: int | None = None
     """These three are given where the finding is about one process."""
-    chain: list[Step] = []
+    chain: list[WaitStep] = []
     next_step: str = ""
     job: int = 0
     suspects: list[Rank] = []
-    """Those of `ranks` that have a log."""
+    """The ranks to look at that have a log."""
     quotes: dict[str, str] = {}
     """The text of each line of evidence."""
 
 
 @dataclass
-class JobVerdict:
+class JobVerdict(Displayed):
     findings: list[RankFinding] = field(default_factory=list)
     """The verdict first. Logs with no failure give none."""
     ranks: list[Rank] = field(default_factory=list)

@@ -7,7 +7,7 @@ from ffts_construct.sources.batch import Request
 from ffts_construct.sources.discover import Reader
 from ffts_construct.sources.files import StrPath
 from ffts_construct.sources.logs.process import Process
-from ffts_construct.sources.read import start_reading
+from ffts_construct.sources.read import processes_of, start_reading
 from ffts_construct.sources.selection import Selection
 from ffts_construct.task.phrasing import plural
 from ffts_construct.triage.ranks import absent, jobs, present
@@ -35,14 +35,14 @@ def ranks(
     reading = start_reading(paths, request, executor, progress)
     for _ in reading:
         pass
-    verdict = judge(reading.processes)
+    verdict = judge(processes_of(reading))
     verdict.warnings, verdict.unread = reading.warnings, reading.unread
     verdict.coverage = reading.coverage
     return verdict
 
 
 def judge(processes: Sequence[Process]) -> JobVerdict:
-    """A pure function, but that it gives each failure its world rank."""
+    """The verdict on these processes. As a side effect, each failure gets its world rank."""
     known = [each for each in processes if each.members or each.failures or each.heartbeats]
     parts = jobs.split(known)
     if isinstance(parts, jobs.Conflict):
@@ -66,7 +66,7 @@ def judge(processes: Sequence[Process]) -> JobVerdict:
 
 
 def _findings(case: Case) -> list[RankFinding]:
-    """All that apply. The order is that of how much each proves."""
+    """Every finding that applies, the most conclusive first."""
     faulted = [peer for peer in case.job.peers if peer.fault]
     cut_off = {peer: cause for peer in faulted if (cause := _cut_off_by(case, peer))}
     causes = [cause for each in cut_off.values() for cause in each]

@@ -51,7 +51,7 @@ class FailurePanel(NamedTuple):
 def failure_panels(
     diagnosis: Diagnosis, tasks: Sequence[Task], paths: Paths
 ) -> tuple[list[FailurePanel], int]:
-    """With the number that there was no room for."""
+    """The panels, and how many failures there was no room for."""
     incidents = [each for group in facts.incidents(diagnosis.explanations) for each in group]
     has_verdict = bool(diagnosis.job and diagnosis.job.findings)
     holders: dict[int, list[tuple[int, Task]]] = {}

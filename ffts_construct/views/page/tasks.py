@@ -66,7 +66,7 @@ class TaskData(msgspec.Struct):
     edges: list[tuple[int, int, str]]
     ranges: list[Range]
     findings: list[tuple[list[str], list[int], list[int]]]
-    """Of each: its fields, its other bytes and its first context."""
+    """For each finding: its fields, its other bytes and its first context."""
 
 
 class TaskPanel(NamedTuple):

@@ -116,7 +116,7 @@ class Dump(msgspec.Struct):
             _logged=self.logged,
         )
         # A device dump prints a few contexts by design; from the host's, none should be absent.
-        if task._holes or (self.origin.side == "host" and ids and not task.is_whole):
+        if self.missing or (self.origin.side == "host" and ids and not task.is_whole):
             self.warnings.append("; ".join(task.missing()))
         where = place(self.origin.source, self.origin.line)
         task.warnings = [f"{where}: {warning}" for warning in self.warnings]

@@ -13,7 +13,7 @@ from dataclasses import dataclass
 from datetime import datetime
 from functools import cached_property
 
-from ffts_construct.task.failure import Node
+from ffts_construct.task.failure import Endpoint
 
 NUMBER = r"(0x[0-9a-f]{1,16}|\d{1,20}|\(nil\))(?!\w)"
 _NAME = r"([^\s,;\[\]\"]{1,500})"
@@ -93,16 +93,16 @@ def host(text: str) -> str:
     return text.partition("%")[0].strip() or text
 
 
-def node(text: str) -> Node | None:
+def node(text: str) -> Endpoint | None:
     """`192.0.2.1/2`, `192.0.2.1(2)`, or a server, a device and a NIC behind their keys."""
     if short := re.fullmatch(r" ?([^\s/(]+) ?[/(](\d{1,9})\)? ?", text):
-        return Node(host(short[1]), int(short[2]))
+        return Endpoint(host(short[1]), int(short[2]))
     server = re.search(r"(?i)server(?:id)?[ \[]+([^\s,\]]+)", text)
     device = re.search(r"(?i)device ?id[ \[]+(\d{1,9})", text)
     nic = re.search(r"(?i)(?:device ?ip[ \[]+|^)([\da-f]*[.:][\da-f.:]*[\da-f])", text)
     if not server and not nic:
         return None
-    return Node(
+    return Endpoint(
         host(server[1]) if server else None,
         int(device[1]) if device else None,
         nic[1] if nic else None,

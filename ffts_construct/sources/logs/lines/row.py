@@ -20,9 +20,9 @@ class Row:
     fields: Mapping[str, Any] = field(default_factory=dict)
     """A `Key` in place of a field's usual one, or the value that this wording always gives."""
     needs: str = ""
-    """The line is not this row's unless it has this field."""
+    """A field that the line must have to be this row's."""
     when: str = ""
-    """Nor unless it matches this."""
+    """A pattern that the line must also match to be this row's."""
     closing: str = ""
     """A field that comes late. Without it the line was cut, and so was a number at its end."""
     continues: bool = False
