@@ -7,7 +7,7 @@ public API. Each is imported on first use, so that a short run starts fast.
 need the extra `numpy`. A star import leaves these five out.
 """
 
-from importlib.util import find_spec
+from contextlib import suppress
 
 import lazy_loader
 
@@ -15,17 +15,16 @@ __version__ = "0.1.0"
 
 __getattr__, _, _NAMES = lazy_loader.attach_stub(__name__, __file__)
 
-_NEEDS = {
-    "fuzz": "hypothesis",
-    "rerun": "hypothesis",
-    "write_corpus": "hypothesis",
-    "decode_columns": "numpy",
-    "encode_columns": "numpy",
-}
+_NEED_AN_EXTRA = {"fuzz", "rerun", "write_corpus", "decode_columns", "encode_columns"}
 
-__all__ = [name for name in _NAMES if name not in _NEEDS]
+__all__ = [name for name in _NAMES if name not in _NEED_AN_EXTRA]
 
 
 def __dir__() -> list[str]:
-    """Only what can be loaded, since `help` and editors load every name that is listed."""
-    return sorted([*__all__, *(name for name, module in _NEEDS.items() if find_spec(module))])
+    """Only what can be loaded, since `help` loads every name that is listed."""
+    names = list(__all__)
+    for name in _NEED_AN_EXTRA:
+        with suppress(ImportError):
+            __getattr__(name)
+            names.append(name)
+    return sorted(names)

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 from hypothesis import HealthCheck, settings
-from support import EXAMPLES
+from support import EXAMPLES, LOGS, write
 
 settings.register_profile(
     "quick",
@@ -56,3 +56,13 @@ def here(tmp_path, monkeypatch):
     """An empty working directory."""
     monkeypatch.chdir(tmp_path)
     return tmp_path
+
+
+@pytest.fixture
+def ranks(here):
+    names = ["launch-two-threads", "timeout-9.1", "mix-crash", "ge-debug"]
+    for rank in range(8):
+        lines = LOGS[names[rank % 4]].read_text().splitlines(keepends=True)
+        for part, text in enumerate([lines[:9], lines[9:]]):
+            write(f"rank{rank}/debug/plog/plog-4711_{part}.log", "".join(text))
+    return here

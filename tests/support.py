@@ -1,15 +1,26 @@
 """Paths, and ways to run the command."""
 
+import copy
 import json
+import random
 import subprocess
 import sys
 from pathlib import Path
 from typing import NamedTuple
 
+import pytest
 from click.testing import CliRunner
 
-from ffts_construct import Builder, assemble, cli
+from ffts_construct import (
+    Builder,
+    ContextType,
+    assemble,
+    cli,
+    read,
+    read_timings,
+)
 from ffts_construct.fuzzing.workload import parse_workload
+from ffts_construct.layout import LAYOUTS
 
 ROOT = Path(__file__).parent.parent
 EXAMPLES = ROOT / "examples"
@@ -119,3 +130,50 @@ def wide(count):
 def nasty_timings():
     cell = '"' + NASTY.replace('"', '""') + '"'
     write("times.csv", (EXAMPLES / "op_summary.csv").read_text().replace("TopK4_MemSet", cell))
+
+
+COMMANDS = [
+    ["decode", "--format", "jsonl"],
+    ["decode", "--task", 7, "--task", 2],
+    ["decode", "--failed", "--all"],
+    ["explain", "--all"],
+    ["ranks", "--all"],
+]
+
+
+NAMES = [name for name in LAYOUTS if name != "SdmaHeader"]
+
+
+every_layout = pytest.mark.parametrize("name", NAMES)
+
+
+def mixed(count):
+    rng = random.Random(0)
+    codes = [*ContextType, 0x0002, 0xFFFF]
+    return b"".join(
+        rng.choice(codes).to_bytes(2, "little") + rng.randbytes(126) for _ in range(count)
+    )
+
+
+def with_value(base, field, index, value):
+    record = copy.copy(base)
+    if field.count > 1:
+        getattr(record, field.name)[index] = value
+    else:
+        setattr(record, field.name, value)
+    return record
+
+
+CRASH = LOGS["mix-crash"].read_text()
+
+
+def only(path, **options):
+    [task] = read(path, **options)
+    return task
+
+
+PROFILE = (EXAMPLES / "op_summary.csv").read_text()
+
+
+def timings(text):
+    return read_timings(write("profile.csv", text), stream_id=2, task_id=8)

@@ -15,7 +15,7 @@ from ffts_construct import assemble, check
 from ffts_construct.cli import COMMANDS
 from ffts_construct.triage.description import load_description
 
-PAGES = {path.stem: path for path in [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]}
+PAGES = {path.stem: path for path in sorted([*ROOT.glob("README*.md"), *ROOT.glob("docs/*.md")])}
 
 
 def blocks(page, language):
@@ -94,3 +94,10 @@ def test_version_and_completion(shell):
 def test_links_lead_somewhere(page):
     for target in re.findall(r"\]\(([^)#]+)", PAGES[page].read_text()):
         assert (PAGES[page].parent / target).exists()
+
+
+def test_the_example_script_is_strictly_typed():
+    pytest.importorskip("mypy")
+    command = [sys.executable, "-m", "mypy", "--strict", "examples/triage_job.py"]
+    done = subprocess.run(command, cwd=ROOT, capture_output=True, text=True)
+    assert done.stdout == "Success: no issues found in 1 source file\n"

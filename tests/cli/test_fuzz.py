@@ -1,8 +1,10 @@
 import json
+import os
 import shlex
+import sys
 from xml.etree import ElementTree
 
-from support import EXAMPLES, ffts
+from support import EXAMPLES, ffts, ffts_process
 
 from ffts_construct import load_workload
 
@@ -43,3 +45,29 @@ def test_a_recorded_driver_may_print_what_it_likes(compile_c, here):
 def test_a_hollow_search_is_an_error_in_junit_too(here):
     result = ffts("fuzz", "--examples", 3, "--junit", "j.xml", "--", "sh", "-c", "exit 3")
     assert (result.status, ElementTree.parse("j.xml").getroot().get("errors")) == (2, "1")
+
+
+def test_the_command_saves_a_failure_that_replays(producer, here):
+    result = ffts_process("fuzz", "--seed", 1, "--", producer, "successors")
+    [saved] = here.iterdir()
+    assert result.status == 1 and "27 successors" in result.out
+    assert load_workload(saved).most_successors == 27
+    assert ffts("check", saved / "buffer.bin", "--sqe", saved / "sqe.bin").status == 1
+    [again] = [shlex.split(line) for line in result.out.splitlines() if "--replay" in line]
+    assert ffts(*again[1:]).status == 1
+    assert ffts(*again[1:-1]).status == 0
+
+
+def test_declining_everything_and_a_missing_command(here):
+    assert ffts("fuzz", "--examples", 3, "--", "sh", "-c", "exit 3").status == 2
+    assert "cannot be run" in ffts("fuzz", "--", "./nothing; true").err
+    assert "on fire" in ffts("fuzz", "--", "sh", "-c", "echo on fire >&2; exit 1").out
+
+
+def test_a_missing_extra_is_one_line():
+    script = (
+        "import sys; sys.modules['hypothesis'] = None; from ffts_construct.cli import main; main()"
+    )
+    done = os.popen(shlex.join([sys.executable, "-c", script, "fuzz", "true"]) + " 2>&1")
+    [line] = done.read().splitlines()
+    assert "ffts_construct[fuzz]" in line and os.waitstatus_to_exitcode(done.close()) == 2

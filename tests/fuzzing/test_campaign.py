@@ -186,3 +186,13 @@ def test_options_that_are_refused(options, message):
     with pytest.raises(InputError) as error:
         fuzz(["true"], **options)
     assert str(error.value) == message
+
+
+def test_a_seed_repeats_a_run():
+    def seen(seed):
+        found = []
+        fuzz(found.append, seed=seed, examples=60, operations=["wait"], max_operations=9)
+        return found
+
+    assert seen(5) == seen(5) != seen(6)
+    assert max(len(workload.operations) for workload in seen(5)) == 9

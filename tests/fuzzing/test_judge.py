@@ -1,8 +1,9 @@
 import pytest
 from support import task_of, workload_of
 
-from ffts_construct import Task
+from ffts_construct import Builder, Task, decode, encode, rerun
 from ffts_construct.fuzzing.judge import Judge
+from ffts_construct.fuzzing.workload import Operation, Workload
 
 WAIT = "NOTIFY_WAIT notify_id_base="
 RECORD = "WRITE_VALUE write_address_base=8 write_value={} aw_size={}"
@@ -112,3 +113,21 @@ def test_warnings_are_counted_or_fatal_or_ignored():
     assert judged("wait 1", made) == (None, ["unusual-notify"])
     assert judged("wait 1", made, strict=True).wrong.reason.endswith("[unusual-notify]")
     assert judged("wait 1", made, strict=True, ignore=["unusual-notify"]) == (None, [])
+
+
+def test_what_is_fine():
+    workload = Workload(
+        (Operation("copy", (1 << 40, 1 << 41, 1 << 32)), Operation("wait", (3,))), ()
+    )
+
+    def hccl(workload, mark=0x5A):
+        builder = Builder()
+        wait = builder.wait(3, after=builder.label())
+        builder.copy(1 << 40, 1 << 41, 1, data_length=0, reserved_5=mark, after=wait)
+        records = decode(builder.build().to_bytes())
+        for record in records:
+            record.successors = [2 - id for id in record.successors]
+        return encode(reversed(records))
+
+    assert rerun(hccl, workload)
+    assert not rerun(lambda workload: hccl(workload, mark=0), workload)

@@ -1,5 +1,5 @@
 import pytest
-from support import plog, write
+from support import CRASH, plog, write
 
 from ffts_construct import explain
 from ffts_construct.task.failure import Failure, Tensor
@@ -63,3 +63,12 @@ def test_the_graph_engines_shapes_and_split_tiling(here):
     assert each.failure.tensors == [
         tensor(None, "input", 0x13000, 64, shape="[8,2]", dtype="DT_FLOAT")
     ]
+
+
+def test_a_lost_argument_line_is_not_zeros(here):
+    text = CRASH.replace("0x1800004000, 0x80, 0, 0xa5a5a5a500000000, 0.", "0x1800004000, 0x8")
+    [each] = explain(write("a.log", text)).explanations
+    assert (
+        len(each.arguments.tiling.data) == 8
+        and "lacks argument words 8-11" in each.arguments.notes[0]
+    )

@@ -7,7 +7,7 @@ from itertools import pairwise
 
 from ffts_construct.sources.logs.events import Heartbeat, Where
 from ffts_construct.task.failure import Endpoint, Failure
-from ffts_construct.task.phrasing import spans
+from ffts_construct.task.phrasing import plural, spans
 from ffts_construct.triage.ranks.advice import NEXT_STEPS
 from ffts_construct.triage.ranks.clocks import MARGIN, Clocks
 from ffts_construct.triage.ranks.job import Job, Peer
@@ -208,7 +208,9 @@ class Case:
         else:
             text = f"{len(there)} ranks wait for {them} in {wait}"
         others = len(self.waits.victims(nodes)) - len(there)
-        return f"{text}, and {others} more elsewhere" if others > 0 else text
+        if others <= 0:
+            return text
+        return f"{text}, and {plural(others, 'more rank waits', 'more ranks wait')} elsewhere"
 
 
 def ranks_in_words(ranks: Sequence[int]) -> str:

@@ -2,7 +2,8 @@ import json
 import textwrap
 
 import pytest
-from support import DATA, LOGS, facts, ffts, write
+from dumps import tasks_in
+from support import DATA, LOGS, buffer, facts, ffts, write
 
 from ffts_construct import read
 
@@ -73,3 +74,17 @@ def test_evidence_has_the_line_numbers_of_the_file():
     assert {lines[int(at.rpartition(":")[2]) - 1] for at in failure["evidence"]} == {
         clean[int(at.rpartition(":")[2]) - 1] for at in original["evidence"]
     }
+
+
+def test_colour_within_a_payload(here):
+    text = LOGS["launch-two-threads"].read_text() * 3
+    coloured = text.replace("context-buf", "\x1b[01;31m\x1b[Kcontext-buf\x1b[m\x1b[K")
+    plain = [(task.to_bytes(), task.origin) for task in tasks_in(text)]
+    assert [(task.to_bytes(), task.origin) for task in tasks_in(coloured)] == plain
+
+
+def test_a_log_wrapped_in_json(here):
+    lines = [
+        json.dumps({"log": line + "\n"}) for line in LOGS["hccl-debug"].read_text().splitlines()
+    ]
+    assert tasks_in("\n".join(lines))[0].to_bytes() == buffer("hccl-two-streams")

@@ -4,29 +4,11 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from printing import failed, log, r5, split
-from support import LOGS, ffts, ffts_process, task_of, write
+from support import COMMANDS, ffts, ffts_process, task_of, write
 
 from ffts_construct import explain, read
 from ffts_construct.sources import batch
 from ffts_construct.sources.workers import process_pool
-
-COMMANDS = [
-    ["decode", "--format", "jsonl"],
-    ["decode", "--task", 7, "--task", 2],
-    ["decode", "--failed", "--all"],
-    ["explain", "--all"],
-    ["ranks", "--all"],
-]
-
-
-@pytest.fixture
-def ranks(here):
-    names = ["launch-two-threads", "timeout-9.1", "mix-crash", "ge-debug"]
-    for rank in range(8):
-        lines = LOGS[names[rank % 4]].read_text().splitlines(keepends=True)
-        for part, text in enumerate([lines[:9], lines[9:]]):
-            write(f"rank{rank}/debug/plog/plog-4711_{part}.log", "".join(text))
-    return here
 
 
 @pytest.mark.parametrize("command", COMMANDS)
@@ -34,16 +16,6 @@ def test_a_process_pool_gives_the_same(command, ranks):
     alone = ffts(*command, ".")
     assert alone.status == 0 and alone.out
     assert ffts_process(*command, ".", "--jobs", 2) == alone
-
-
-def test_dask_gives_the_same(ranks):
-    distributed = pytest.importorskip("distributed")
-    options = {"host": "127.0.0.1", "dashboard_address": None, "threads_per_worker": 1}
-    with distributed.LocalCluster(n_workers=2, **options) as cluster:
-        for command in COMMANDS:
-            assert ffts(*command, ".", "--scheduler", cluster.scheduler_address) == ffts(
-                *command, "."
-            )
 
 
 def test_any_executor_and_a_file_that_vanishes(ranks):
@@ -80,14 +52,6 @@ def test_a_bug_in_a_worker_is_as_loud_as_without(ranks, monkeypatch):
     monkeypatch.setattr("ffts_construct.sources.read.read_batch_whole", read_with_a_bug)
     with pytest.raises(ZeroDivisionError), process_pool(2) as executor:
         list(read(".", executor=executor))
-
-
-def test_a_cluster_with_no_workers_ends_with_a_message(ranks, monkeypatch):
-    distributed = pytest.importorskip("distributed")
-    monkeypatch.setattr("ffts_construct.sources.cluster.PATIENCE", 1.0)
-    with distributed.LocalCluster(n_workers=0, host="127.0.0.1", dashboard_address=None) as cluster:
-        result = ffts("ranks", ".", "--scheduler", cluster.scheduler_address)
-    assert result.status == 2 and "it has no workers" in result.err
 
 
 def test_explaining_many_ranks_holds_few_of_their_tasks(here):

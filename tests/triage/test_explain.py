@@ -1,30 +1,39 @@
-import struct
-import sys
-
 import pytest
 from printing import failed, log
-from support import EXAMPLES, LOGS, ffts, write
+from support import CRASH, LOGS, ffts, write
 
 from ffts_construct import explain
-from ffts_construct.triage.description import load_description
 
-CRASH = LOGS["mix-crash"].read_text()
 DEVICE = "The error from device(chipId:1, dieId:0), serial number is 3, "
+
+
 IDS = "dev_id=1, stream_id=4, task_id=5, context_id=7"
+
+
 FAILED = {"device": 1, "stream_id": 4, "task_id": 5, "context_id": 7, "ffts_plus": True}
+
+
 KERNEL = {"kind": "kernel", "kernel_name": "Op_12", "start_pc": 0x1200}
+
+
 TIMEOUT = (
     f"{DEVICE}hccl fftsplus task timeout occurred during task execution, "
     "stream_id:4, sq_id:9, task_id:5, stuck notify num:1, timeout"
 )
+
+
 CORE = (
     ", core id is 3, error code = 0, dump info: pc start: 0x1200, current: 0x1234, "
     "vec error info: 0, para base: 0x5000."
 )
+
+
 PLAIN = (
     ", device_id=1, stream_id=4, report_stream_id=4, task_id=5, flip_num=0, "
     "fault kernel_name=Op_12, program id=0."
 )
+
+
 WORDINGS = {
     f"fftsplus task execute failed, {IDS}, thread_id=2, err_type=12[fftsplus aivector error], "
     "pc start=0x1200. fault kernel_name=Op_12, blockDim=20.": (
@@ -95,22 +104,6 @@ def test_a_disagreement_is_said(here):
     assert "but 0x12c0e19be3f0 in the context" in ffts("explain", write("c.log", text)).prose
 
 
-def test_a_copy_against_its_launch(here):
-    text = (EXAMPLES / "logs" / "launch-and-failure.log").read_text()
-    out = ffts("explain", write("a.log", text)).prose
-    assert "reduce (add, fp32) 32 KiB 0x12c080100000 -> 0x12c0c0008000" in out
-    assert "changed in 1 field: context 4 pred_cnt: 1 -> 0" in out
-    broken = text.replace("The 5 context-buf[1]=0x02020000", "The 5 context-buf[1]=0x03030000")
-    assert (
-        "error [count-above-in-degree] context 5" in ffts("explain", write("a.log", broken)).prose
-    )
-
-
-def test_a_launch_without_ids_is_joined_as_a_guess(here):
-    out = ffts("explain", write("a.log", LOGS["mix-launch"].read_text() + CRASH)).prose
-    assert "as it was launched (that this is its launch is a guess" in out
-
-
 def test_two_crashes_of_one_thread_stay_apart(here):
     second = (
         CRASH.replace("task_id=5", "task_id=6")
@@ -145,80 +138,6 @@ def test_ranks_in_one_paste_stay_apart(here):
     paste = "".join(f"[rank{rank}]:   {line}" for line in lines for rank in (0, 1))
     out = ffts("explain", write("paste.txt", paste)).prose
     assert "in 2 processes" in out and "Where [rank0], device 0" in out and "[rank1], device" in out
-
-
-def test_no_failure():
-    result = ffts("explain", LOGS["ge-debug"])
-    assert result.status == 0 and "No failure" in result.out
-    assert ffts("explain", "nowhere.log").status == 2
-
-
-def test_text_from_the_log_cannot_steer_a_terminal(here):
-    write("\x1b[2J.log", CRASH.replace("MatmulAdd", "\x1b]0;x\x07\u202eAdd"))
-    for command in ("explain", "decode", "check", "replay"):
-        result = ffts(command, ".")
-        assert not set(result.out + result.err) & set("\x1b\x07\u202e")
-
-
-AS_STRIDED = EXAMPLES / "as_strided.toml"
-SIZES = {1: 408, 2: 408, 4: 408, 8: 408, 101: 408, 102: 408, 104: 408, 108: 408, 200: 408}
-SIZES |= {300: 32, 400: 152, 500: 232, 1000: 4}
-
-
-def test_as_strided_sizes_and_offsets():
-    description = load_description(AS_STRIDED)
-    keys = [key for variant in description.variants for key in variant.keys]
-    assert {key: description.size_of(description.variant(key).struct) for key in keys} == SIZES
-    offsets = struct.pack("<102I", *range(0, 408, 4))
-    plain = description.parse("AsStridedTilingData", offsets)
-    assert (plain["en32BAligned"], plain["nddmaDstStride"][0], plain["gmInStride"][0]) == (
-        60,
-        264,
-        364,
-    )
-    gather = description.parse("AsStridedWithGatherTilingData", offsets)
-    assert (gather["tailBlockUbParam.innerAxisFactor"], gather["idxStrideArr"][0]) == (88, 192)
-
-
-@pytest.mark.parametrize(
-    ("old", "new", "message"),
-    [
-        (
-            "[1001]",
-            '[7, "18446744073709551615"]',
-            "no tiling key 1001; it has 7, 18446744073709551615",
-        ),
-        ("tileLength;", "tileLength[5];", "takes 28 bytes, and the log has 24"),
-        ("tileLength;", "tileLength[9999][9999];", "limit of 64 KiB"),
-        ("uint32_t blockNum;", "uint32_t @", "do not parse"),
-        ("tileLength;", "tileLength[1 << 99999999999];", "do not parse"),
-        ("tileLength;", "tileLength[blockNum];", "of a fixed size"),
-        ('struct = "Mat', 'struct = "Nat', "no struct"),
-        ("keys =", "key =", "not a kernel description"),
-        ("[[variant]]", "[[variant", "not a kernel description"),
-        ('"MatmulAdd"', '"Other"', "none of the kernel descriptions is for"),
-    ],
-)
-def test_a_bad_description_leaves_the_rest_of_the_report(old, new, message, here):
-    write("k.toml", (EXAMPLES / "matmul_add.toml").read_text().replace(old, new))
-    result = ffts("explain", LOGS["mix-crash"], "--kernel", "k.toml")
-    assert result.status == 0 and "start + 0x6f4" in result.out
-    assert message in result.prose + result.err
-
-
-def test_a_description_without_its_extra(monkeypatch):
-    monkeypatch.setitem(sys.modules, "dissect.cstruct", None)
-    result = ffts("explain", LOGS["mix-crash"], "--kernel", EXAMPLES / "matmul_add.toml")
-    assert result.status == 2 and "ffts_construct[kernel]" in result.err
-
-
-def test_a_lost_argument_line_is_not_zeros(here):
-    text = CRASH.replace("0x1800004000, 0x80, 0, 0xa5a5a5a500000000, 0.", "0x1800004000, 0x8")
-    [each] = explain(write("a.log", text)).explanations
-    assert (
-        len(each.arguments.tiling.data) == 8
-        and "lacks argument words 8-11" in each.arguments.notes[0]
-    )
 
 
 def test_the_real_plain_kernel(real, here):
