@@ -48,10 +48,8 @@ def test_commands_print_what_is_shown(page, shell):
         is_a_find = re.search(r"FAILED|1 error|->.*\n(1 difference)?", shown)
         assert done.returncode in ((0, 1) if is_a_find else (0,)), (command, done.stderr)
         pattern = ".*".join(map(re.escape, re.split(r"\.\.\.\n?", shown)))
-        assert re.match(pattern, done.stdout, re.S) and (shown or not done.stdout), (
-            command,
-            done.stdout,
-        )
+        printed = done.stderr if command.startswith("ffts run") else done.stdout
+        assert re.match(pattern, printed, re.S) and (shown or not printed), (command, printed)
 
 
 @pages_with("pycon")

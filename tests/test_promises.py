@@ -3,7 +3,7 @@
 import inspect
 from enum import Enum
 
-from support import DATA, buffer, ffts
+from support import DATA, EXAMPLES, buffer, ffts
 
 import ffts_construct
 from ffts_construct import cli, layout, load_workload, read, strategies
@@ -62,3 +62,16 @@ def test_stored_json_lines_and_text_open_whole():
 def test_a_stored_reproducer_replays(producer):
     assert load_workload(STORED / "reproducer").most_successors == 27
     assert ffts("fuzz", "--replay", STORED / "reproducer", "--", producer, "successors").status == 1
+
+
+def test_a_stored_reproducer_of_format_2_replays(compile_c):
+    saved, streams = DATA / "stored" / "2" / "reproducer", compile_c(EXAMPLES / "streams.c")
+    workload = load_workload(saved)
+    assert (workload.shape, [task.is_relaunch for task in workload.launches]) == (
+        "streams",
+        [False, True],
+    )
+    statuses = [
+        ffts("fuzz", "--replay", saved, "--", streams, *fault).status for fault in (["high"], [])
+    ]
+    assert statuses == [1, 0]

@@ -63,7 +63,7 @@ class _Commands(click.Group):
 )
 @click.version_option(package_name="ffts_construct", prog_name="ffts")
 def ffts() -> None:
-    """Decode, check, build and fuzz Huawei Ascend FFTS+ task descriptors.
+    """Explain failed Huawei Ascend jobs, and check and fuzz their FFTS+ descriptors.
 
     Exit status: 0 when done; 1 for check errors, differences or a fuzz failure; 2 for wrong usage
     or an input with nothing usable.

@@ -12,7 +12,7 @@ from ffts_construct.task.phrasing import plural
 from ffts_construct.views.jsonl import line
 from ffts_construct.views.plain import paragraph, printable
 
-_MOST_LINES, _MOST_OF_STDERR = 24, 8
+_MOST_LINES, _MOST_OF_STDERR = 40, 8
 
 
 def failure_lines(failure: Counterexample) -> Iterator[str]:

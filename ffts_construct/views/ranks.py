@@ -66,7 +66,7 @@ def verdict_lines(verdict: JobVerdict, *, everything: bool = False) -> Iterator[
 def no_finding(verdict: JobVerdict) -> str:
     count = len(verdict.ranks)
     text = f"No finding: no rank failed a task or timed out, in {amount(verdict.coverage)}"
-    text += f" of {count} process{'' if count == 1 else 'es'}." if count else "."
+    text += f" of {plural(count, 'process', 'processes')}." if count else "."
     if any(rank.failures for rank in verdict.ranks):
         text += " There are errors of other kinds, which ffts explain shows."
     if verdict.missing:

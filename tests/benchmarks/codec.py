@@ -5,7 +5,6 @@ import random
 import subprocess
 import sys
 import tempfile
-from operator import attrgetter
 from pathlib import Path
 
 import msgspec
@@ -36,7 +35,7 @@ def ctypes_members(layout):
 
 
 def c_member(field, bits):
-    width = f" : {field.bits}" * (field.bits < bits)
+    width = f" : {field.bits}" if field.bits < bits else ""
     return f"uint{bits}_t {field.name}{f'[{field.count}]' if field.count > 1 else width};"
 
 
@@ -44,21 +43,31 @@ def c_struct(layout):
     return f"struct {layout.name} {{ {' '.join(c_member(*each) for each in members(layout))} }};"
 
 
+def ctypes_field(field, bits):
+    if field.count > 1:
+        return field.name, INTEGERS[bits] * field.count
+    if field.bits < bits:
+        return field.name, INTEGERS[bits], field.bits
+    return field.name, INTEGERS[bits]
+
+
 def ctypes_peer(layout):
-    fields = [
-        (f.name, INTEGERS[bits] * f.count)
-        if f.count > 1
-        else (f.name, INTEGERS[bits], *[f.bits] * (f.bits < bits))
-        for f, bits in ctypes_members(layout)
-    ]
+    """As a careful user would write it: straight-line code, with one dict literal for the layout."""
+    fields = [ctypes_field(*each) for each in ctypes_members(layout)]
     cls = type(layout.name, (ctypes.LittleEndianStructure,), {"_fields_": fields})
-    scalars = [name for name, field in layout.fields.items() if field.count == 1]
-    return (
-        cls,
-        scalars,
-        attrgetter(*scalars),
-        [name for name in layout.fields if name not in scalars],
-    )
+    places = {n: f"s.{n}[:]" if f.count > 1 else f"s.{n}" for n, f in layout.fields.items()}
+    source = [
+        "def read(at):",
+        "    s = from_buffer_copy(DATA, at)",
+        f"    return {{{', '.join(f'{name!r}: {place}' for name, place in places.items())}}}",
+        "def write(fields):",
+        "    s = cls()",
+        *(f"    {place} = fields[{name!r}]" for name, place in places.items()),
+        "    return bytes(s)",
+    ]
+    names = {"cls": cls, "from_buffer_copy": cls.from_buffer_copy, "DATA": DATA}
+    exec("\n".join(source), names)
+    return names["read"], names["write"]
 
 
 CTYPES = {code: ctypes_peer(layout) for code, layout in BY_TYPE.items()}
@@ -68,28 +77,11 @@ DISSECT = {
 
 
 def ctypes_decode():
-    decoded = []
-    for at in OFFSETS:
-        cls, names, scalars, arrays = CTYPES[DATA[at] | DATA[at + 1] << 8]
-        struct = cls.from_buffer_copy(DATA, at)
-        fields = dict(zip(names, scalars(struct), strict=True))
-        for name in arrays:
-            fields[name] = getattr(struct, name)[:]
-        decoded.append(fields)
-    return decoded
+    return [CTYPES[DATA[at] | DATA[at + 1] << 8][0](at) for at in OFFSETS]
 
 
 def ctypes_encode(decoded):
-    parts = []
-    for fields in decoded:
-        cls, names, _, arrays = CTYPES[fields["context_type"]]
-        struct = cls()
-        for name in names:
-            setattr(struct, name, fields[name])
-        for name in arrays:
-            getattr(struct, name)[:] = fields[name]
-        parts.append(bytes(struct))
-    return b"".join(parts)
+    return b"".join([CTYPES[fields["context_type"]][1](fields) for fields in decoded])
 
 
 def c_columns(directory):
@@ -99,7 +91,7 @@ def c_columns(directory):
         body = "".join(f"case {code:d}: " for code in layout.types)
         body += f"{{ const struct {layout.name} *c = (const void *)p; int row = rows[{number}]++;"
         for field, bits in members(layout):
-            shape, place = f"[{field.count}]" * (field.count > 1), f"{field.name}[row]"
+            shape, place = f"[{field.count}]" if field.count > 1 else "", f"{field.name}[row]"
             body += f"static volatile uint{bits}_t {field.name}[{COUNT}]{shape};"
             body += (
                 f"memcpy((void *){place}, c->{field.name}, sizeof {place});"

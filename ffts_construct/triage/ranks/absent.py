@@ -86,7 +86,8 @@ def _gone_without_a_log(
     finding = case.finding(cause, "proven" if nodes else "suspect", text, (), quotes, nodes=nodes)
     if is_known:
         finding.ranks, finding.communicator = ranks, name
-    for only in news if len(news) == 1 else ():
+    if len(news) == 1:
+        [only] = news
         finding.host, finding.device = only.host, only.device
     yield finding
 
@@ -115,7 +116,8 @@ def silent(case: Case) -> Iterator[RankFinding]:
     elif len(peers) > 1:
         text += " The culprit is one of these."
     quotes = quotes_of_membership(peers, case.waited_in)
-    for failure in peers[0].process.failures[:1] if len(peers) == 1 else ():
+    if len(peers) == 1 and peers[0].process.failures:
+        failure = peers[0].process.failures[0]
         text += f" It has an error of its own: {cause_of(failure).text}."
         quotes |= quotes_of_failure(failure)
     yield case.finding("silent", "suspect", text, peers, quotes)

@@ -136,8 +136,9 @@ class Case:
         usual = Counter(wait.communicator for wait in waits).most_common(1)
         communicator = communicator or (usual[0][0] if usual else self.job.numbering)
         quotes = dict(quotes or {})
-        for peer in direct[:1]:
-            quotes |= quotes_of_wait(peer)
+        witnesses = [p for p in direct if p.wait and p.wait.communicator == communicator] or direct
+        if witnesses:
+            quotes |= quotes_of_wait(witnesses[0])
         if certainty == "proven":
             self.explained.update(self.waits.victims(nodes))
         finding = RankFinding(
@@ -151,12 +152,9 @@ class Case:
             suspects=[peer.rank for peer in suspects],
         )
         finding.ranks, finding.communicator = self._ranks(suspects, communicator)
-        for only in suspects if len(suspects) == 1 else ():
-            finding.host, finding.device, finding.pid = (
-                only.rank.host,
-                only.rank.device,
-                only.rank.pid,
-            )
+        if len(suspects) == 1:
+            only = suspects[0].rank
+            finding.host, finding.device, finding.pid = only.host, only.device, only.pid
         return finding
 
     def _ranks(

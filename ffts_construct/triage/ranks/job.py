@@ -88,7 +88,7 @@ class Communicator:
 
     @cached_property
     def missing(self) -> list[int]:
-        """The ranks with no log. None if members of unknown rank could be all of them."""
+        """The ranks with no log. Empty if members of unknown rank could be all of them."""
         if len(self.members) >= (self.size or 0):
             return []
         return [rank for rank in range(self.size or 0) if rank not in self.by_rank]

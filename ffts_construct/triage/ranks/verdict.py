@@ -119,12 +119,11 @@ def _notes(job: Job, findings: list[RankFinding]) -> list[str]:
     for name in dict.fromkeys([*names, job.world]):
         if communicator := job.communicators.get(name or ""):
             read, size = len(communicator.members), communicator.size
-            of = f"{read} of the {size} members" if size else f"{plural(read, 'member')}"
+            of = f"{read} of the {size} members" if size else plural(read, "member")
             unknown = "" if size else ", whose size is not in them"
             notes.append(f"Read the logs of {of} of {name}{unknown}.")
     if not notes:
-        count = len(job.peers)
-        notes.append(f"Read the logs of {count} process{'' if count == 1 else 'es'}.")
+        notes.append(f"Read the logs of {plural(len(job.peers), 'process', 'processes')}.")
     by_timeout: dict[float, list[Peer]] = {}
     for peer in job.waiters:
         # Connections, events and the watchdog have limits of their own.
