@@ -2,9 +2,8 @@
 
 from support import task_of
 
-from ffts_construct import (
-    check,
-)
+from ffts_construct import Task, check
+from ffts_construct.task.model import Hole
 
 WAIT = "NOTIFY_WAIT"
 
@@ -20,9 +19,7 @@ COPY = copy(0x1000, 0x2000)
 
 
 def rules_of(task, **options):
-    return [
-        f.rule for f in check(task_of(task) if isinstance(task, str) else task, **options).findings
-    ]
+    return [f.rule for f in check(as_task(task), **options).findings]
 
 
 SLOT = (
@@ -38,3 +35,20 @@ def two_slots(step):
         + "".join(f"s{n}: " + SLOT.format(n=n, step=step) for n in (0, 1))
         + "out: LABEL"
     )
+
+
+def dumped(text, absent=(), lost=None, total="known"):
+    """A task as a log might have it: without the contexts `absent`, or the words `lost` by id."""
+    whole = task_of(text)
+    data, ids = whole.to_bytes(), [id for id in whole.ids if id not in absent]
+    return Task(
+        b"".join(data[128 * id :][:128] for id in ids),
+        total=whole.total if total == "known" else total,
+        sqe=whole.sqe,
+        _ids=ids,
+        _holes={id: Hole(sum(1 << j for j in words)) for id, words in (lost or {}).items()},
+    )
+
+
+def as_task(story):
+    return task_of(story) if isinstance(story, str) else story

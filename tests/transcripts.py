@@ -13,6 +13,7 @@ from itertools import groupby
 
 from planted import ALL
 from simulator import CAUSES, MODES, WORDINGS, Job
+from stories import failures, jobs, producers, tasks
 from support import DATA, ffts
 
 from ffts_construct.fuzzing.boundaries import boundaries_in, planned
@@ -81,6 +82,17 @@ TRANSCRIPTS = {
     "jobs.txt": printed("ranks", "jobs/*"),
     "jobs-json.txt": printed("ranks", "jobs/*", "--format=jsonl"),
     "simulated-jobs.txt": dict(simulated_jobs()),
+    "job-stories.txt": jobs.STORIES,
+    "causes.txt": failures.CAUSES,
+    "arguments.txt": failures.ARGUMENTS,
+    "dumped.txt": failures.DUMPED,
+    "findings.txt": tasks.FINDINGS,
+    "model.txt": tasks.REPLAYS,
+    "accesses.txt": tasks.ACCESSES,
+    "outlines.txt": tasks.OUTLINES,
+    "scenes.txt": producers.SCENES,
+    "campaigns.txt": producers.CAMPAIGNS,
+    "shrinking.txt": producers.SHRINKING,
     "replays.txt": printed("replay", "buffers/*", "--traffic"),
     "graphs.txt": printed("graph", "buffers/*") | printed("graph", "logs/timeout-9.0.log"),
 }

@@ -11,8 +11,8 @@ Traits = dict[str, int]
 
 _SIZES = {
     "length": ("a copy of over {} bytes", "--max-length {}"),
-    "streams": ("over {} streams", "--max-streams {}"),
-    "operations": ("over {} operations", "--max-operations {}"),
+    "streams": ("a stream count above {}", "--max-streams {}"),
+    "operations": ("an operation count above {}", "--max-operations {}"),
 }
 
 

@@ -58,8 +58,8 @@ class Judge:
             with collector_paused():
                 wrong = next(_faults(workload, Graph(task, ready)), None)
             fatal = warned if self.strict and not wrong else []
-        for finding in fatal[:1]:
-            wrong = Wrong(finding.rule, f"{finding.message} [{finding.rule}]")
+        if fatal:
+            wrong = Wrong(fatal[0].rule, f"{fatal[0].message} [{fatal[0].rule}]")
         return Judgement(wrong, list(dict.fromkeys(each.rule for each in warned)))
 
 

@@ -304,10 +304,7 @@ class Doorbell(Kind):
     def recognise(self, context: AnyContext) -> Arguments | None:
         if context.context_type not in WRITE_VALUES or context.aw_size != 3:
             return None
-        if context.reserved_92 not in (
-            DOORBELL_MARK,
-            0,
-        ):  # a missing mark is a warning, not a failure
+        if context.reserved_92 not in (DOORBELL_MARK, 0):  # a missing mark is only a warning
             return None
         return context.write_address_base, context.write_value[1] << 32 | context.write_value[0]
 

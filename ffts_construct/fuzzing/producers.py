@@ -114,7 +114,9 @@ def _sanitizer_report(stderr: str) -> Wrong | None:
     for line in (line for line in stderr.splitlines() if ": runtime error: " in line):
         if report := re.search(_UNDEFINED_BEHAVIOUR, line[:600]):
             return Wrong("sanitizer", report[0], report[0].partition(": runtime")[0])
-    for pattern in _SANITIZER_REPORTS if "Sanitizer: " in stderr else ():
+    if "Sanitizer: " not in stderr:
+        return None
+    for pattern in _SANITIZER_REPORTS:
         if report := re.search(pattern, stderr):
             return Wrong("sanitizer", report[0], re.sub(r"(?<![:\d])\d\w*", "", report[0]))
     return None

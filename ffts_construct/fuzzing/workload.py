@@ -57,7 +57,7 @@ class Workload:
         return max(Counter(after for _, after in self.order).values(), default=0)
 
     def lines(self) -> Iterator[Operation]:
-        """The lines of one task, each as a word and its numbers."""
+        """The lines that a driver reads, each as a word and its numbers."""
         for number, task in enumerate(self.launches):
             if number:
                 yield Operation("relaunch" if task.is_relaunch else "launch", ())

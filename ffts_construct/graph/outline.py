@@ -112,7 +112,9 @@ def cut(
     distance = dict.fromkeys(list(around)[:most], 0)
     queue = list(distance)
     for id in queue:
-        for other in neighbours.get(id, ()) if distance[id] != radius else ():
+        if distance[id] == radius:
+            continue
+        for other in neighbours.get(id, ()):
             if other not in distance and len(distance) != most:
                 distance[other] = distance[id] + 1
                 queue.append(other)

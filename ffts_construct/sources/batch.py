@@ -186,10 +186,13 @@ def _scan_in_order(archive: Source, groups: list[list[str]]) -> Session:
     session, warnings = Session(), list(archive.warnings)
     waiting = {group[0]: group[1:] for group in groups}
     for _ in range(max(map(len, groups))):
-        for member in members(archive) if waiting else ():
+        if not waiting:
+            break
+        for member in members(archive):
             if (rest := waiting.pop(member.name, None)) is not None:
                 _scan(session, member, Result(), None)
-                waiting |= {rest[0]: rest[1:]} if rest else {}
+                if rest:
+                    waiting[rest[0]] = rest[1:]
     archive.warnings = warnings
     return session
 

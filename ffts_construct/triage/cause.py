@@ -95,7 +95,8 @@ def _decide(
         return first_bit.cause, _bit_in_words(first_bit), first_bit.bit.code.name
     elif unknown := _unknown(lead):
         return "fault", unknown[0], cores.unknown_bits(lead)[0]
-    for meaning in telling[:1]:
+    if telling:
+        meaning = telling[0]
         return meaning.cause, _code_in_words(meaning, failure), _keyword(meaning)
     if failure.holders or failure.error == "kernel timeout":
         return "timeout", "the kernel outlived its time limit", "timeout"
@@ -229,7 +230,8 @@ def _vaguely(failure: Failure, meanings: list[Meaning]) -> tuple[str | None, str
     name, text = _OF_ENGINE.get(failure.engine, (None, ""))
     if failure.engine not in (None, "model"):  # the task inside the model is known
         meanings = [each for each in meanings if each.cause != "model"]
-    for meaning in meanings[:1]:
+    if meanings:
+        meaning = meanings[0]
         if meaning.cause is None:  # no guess
             return name, f"{meaning.code}, whose meaning is not known", meaning.code
         if not meaning.code.startswith("console") or failure.engine is None:

@@ -127,4 +127,6 @@ def _is_known(value: object) -> bool:
 
 
 def _shown(value: object) -> int | str:
+    if isinstance(value, list):
+        return ", ".join(f"{item} at [{at}]" for at, item in enumerate(value) if item) or "all 0"
     return int(value) if isinstance(value, int) else str(value)

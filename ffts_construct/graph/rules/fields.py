@@ -90,7 +90,7 @@ def bad_condition(context: AnyContext, id: int, graph: Graph) -> Iterator[Fault]
 @rule(
     "branch-count-mismatch",
     "warning",
-    "a selector may pick no branch, or a slot that is none",
+    "a selector may miss a branch, or pick an unused slot",
     types={ContextType.CASE_SWITCH},
 )
 def branch_count_mismatch(context: AnyContext, id: int, graph: Graph) -> Iterator[Fault]:
@@ -251,5 +251,7 @@ def _at_most(context: AnyContext, name: str, most: int) -> Iterator[Fault]:
 
 
 def _zero_fault(names: list[str], harmless: str) -> Fault:
-    text = f"{' and '.join(names)} {'is' if len(names) == 1 else 'are'} 0 ({harmless})"
+    *others, last = names
+    subject = f"{', '.join(others)} and {last} are" if others else f"{last} is"
+    text = f"{subject} 0 ({harmless})"
     return Fault(text, " ".join(names), "not 0", 0)

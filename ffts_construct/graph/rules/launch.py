@@ -6,6 +6,7 @@ from ffts_construct.codec.buffers import MAX_CONTEXTS
 from ffts_construct.graph.rules.base import Fault, rule
 from ffts_construct.graph.structure import Graph
 from ffts_construct.layout.contexts import CONTEXT_BYTES
+from ffts_construct.task.phrasing import plural
 
 
 @rule("bad-call", "error", "the runtime would refuse the launch, or crash", of_launch=True)
@@ -58,7 +59,7 @@ def total_mismatch(graph: Graph) -> Iterator[Fault]:
     """The launch's context count is not the buffer's."""
     launched = graph.task.launch.total
     if launched is not None and graph.total not in (None, launched):
-        text = f"total_context_num is {launched}, but the buffer has {graph.total} contexts"
+        text = f"total_context_num is {launched}, but the buffer has {_extent(graph)}"
         yield Fault(text, "total_context_num", graph.total, launched)
 
 
@@ -82,5 +83,9 @@ def preload_above_total(graph: Graph) -> Iterator[Fault]:
     """The preload count is above the number of contexts. Above the ready count is normal."""
     preload = graph.task.launch.preload
     if preload is not None and graph.total is not None and preload > graph.total:
-        text = f"preload_context_num is {preload}, but there are {graph.total} contexts"
+        text = f"preload_context_num is {preload}, but the buffer has {_extent(graph)}"
         yield Fault(text, "preload_context_num", f"at most {graph.total}", preload)
+
+
+def _extent(graph: Graph) -> str:
+    return plural(graph.total, "context")

@@ -85,9 +85,8 @@ def duplicate_successor(context: AnyContext, id: int, graph: Graph) -> Iterator[
     targets = graph.successors[id]
     if len(targets) > 1 and len(set(targets)) < len(targets):
         [(target, times)] = Counter(targets).most_common(1)
-        yield Fault(
-            f"it names {target} {times} times", context.layout.lists[0].slots.name, 1, times
-        )
+        text = f"context {target} is among its successors {times} times"
+        yield Fault(text, context.layout.lists[0].slots.name, 1, times)
 
 
 def _wrong_types(context: AnyContext, id: int, graph: Graph) -> Iterator[Fault]:
@@ -95,7 +94,8 @@ def _wrong_types(context: AnyContext, id: int, graph: Graph) -> Iterator[Fault]:
         wanted, found = _SLOT_TYPES.get(edge.kind), graph.types.get(edge.target)
         if wanted is not None and found not in (None, wanted):
             name = TYPE_NAMES.get(found or 0, UNKNOWN)
-            text = f"{edge.field}[{edge.slot}] names {edge.target}, a {name}, not a {wanted.name}"
+            slot = f"{edge.field}[{edge.slot}]"
+            text = f"{slot} names context {edge.target}, of type {name} and not {wanted.name}"
             yield Fault(text, edge.field, wanted.name, name, [id, edge.target])
 
 

@@ -6,7 +6,7 @@ from ffts_construct.graph.accesses import Access, suspect_accesses
 from ffts_construct.graph.races import Touch, races
 from ffts_construct.graph.rules.base import Fault, rule
 from ffts_construct.graph.structure import Graph
-from ffts_construct.task.phrasing import size
+from ffts_construct.task.phrasing import plural, size
 
 _VERBS = {
     "read": "reads",
@@ -31,13 +31,14 @@ def race(graph: Graph) -> Iterator[Fault]:
             f"{_doing(first)} and {_doing(second)} the same {size(end - start)} at {start:#x}, "
             "with no path between them"
         )
-        text += f"; {len(contexts) - 2} more race with these" if len(contexts) > 2 else ""
+        if others := len(contexts) - 2:
+            text += f"; {plural(others, 'more context races', 'more contexts race')} with these"
         fields = " ".join(dict.fromkeys([first.access.field, second.access.field]))
         yield Fault(text, fields, "a path", "none", contexts)
 
 
 def _doing(touch: Touch) -> str:
-    return f"{touch.context} {_VERBS[touch.access.kind]}"
+    return f"context {touch.context} {_VERBS[touch.access.kind]}"
 
 
 @rule("copy-overlaps-itself", "warning", "it may read bytes that it has already overwritten")

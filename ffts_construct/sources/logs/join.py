@@ -106,7 +106,8 @@ def _report_unclaimed(session: Session, incident: Incident) -> None:
         if not isinstance(event, e.Dumped):
             session.strays.add_unclaimed(event.where)
     dumps = [each for each in incident.all(e.Dumped) if not each.is_launch]
-    for dump in dumps[:1]:
+    if dumps:
+        dump = dumps[0]
         text = f"words that are printed only when a task fails (form {dump.wording})"
         session.strays.add_unclaimed(
             e.Where(source=dump.where.source, line=dump.where.line, text=text)
@@ -164,14 +165,14 @@ def _launch(
             origin = spool[serial].origin
             if origin.source != failure.source and (origin.time or "~") <= (failure.time or ""):
                 return serial, False
-    for device in dumps[:1]:
-        if device.contexts and not device.missing:
-            for serial in reversed(launches.unnamed):
-                if serial < device.serial and serial in spool:
-                    launch = spool[serial]
-                    has_them = device.contexts.keys() <= launch.contexts.keys()
-                    if has_them and launch.agrees_with(device):
-                        return serial, True
+    if not dumps or not dumps[0].contexts or dumps[0].missing:
+        return None, False
+    device = dumps[0]
+    for serial in reversed(launches.unnamed):
+        if serial < device.serial and serial in spool:
+            launch = spool[serial]
+            if device.contexts.keys() <= launch.contexts.keys() and launch.agrees_with(device):
+                return serial, True
     return None, False
 
 

@@ -73,7 +73,8 @@ def _add_cores(failure: Failure, events: Sequence[e.Event]) -> None:
         if isinstance(event, e.CorrectedPc):
             _correct(failure.core_reports, event)
     failure.core_kind = _kind(failure.error)
-    for lead, record in ordered[:1]:
+    if ordered:
+        lead, record = ordered[0]
         failure.error = record.error or failure.error
         failure.core_kind = lead.kind or failure.core_kind
         failure.reason, failure.fault_pc = lead.reason, lead.current_pc

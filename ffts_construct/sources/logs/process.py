@@ -113,9 +113,8 @@ def _learn(process: Process, event: e.Knowledge) -> None:
                 member.world_ranks = member.world_ranks or event.world_ranks
         case e.Leaving():
             names = [event.communicator] if event.communicator else list(process.members)
-            for name in names if event.communicator or len(names) == 1 else ():
-                if name in process.members:
-                    process.members[name].left = event.where
+            if len(names) == 1 and names[0] in process.members:
+                process.members[names[0]].left = event.where
         case e.Heartbeat():
             if len(process.heartbeats) < _MOST_HEARTBEATS:
                 process.heartbeats.append(event)

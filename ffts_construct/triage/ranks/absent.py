@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from ffts_construct.graph.walks import reachable
 from ffts_construct.sources.logs.events import Heartbeat
 from ffts_construct.task.failure import Endpoint
-from ffts_construct.task.phrasing import plural, spans
+from ffts_construct.task.phrasing import plural
 from ffts_construct.triage.cause import cause_of
 from ffts_construct.triage.ranks.advice import AFTER_A_KILL
 from ffts_construct.triage.ranks.case import (
@@ -21,8 +21,8 @@ from ffts_construct.triage.ranks.job import Peer
 from ffts_construct.triage.ranks.results import Certainty, RankCause, RankFinding
 
 _NEWS: dict[str | None, tuple[RankCause, str]] = {
-    "lost": ("exited", "exited or was cut off: the heartbeat was lost"),
-    "stuck": ("never-entered", "never entered: the heartbeat found it alive and in no collective"),
+    "lost": ("exited", "exited or got cut off: the heartbeat was lost"),
+    "stuck": ("never-entered", "never entered: alive by the heartbeat, but in no collective"),
 }
 
 
@@ -43,15 +43,14 @@ def gone(case: Case, also: list[Peer]) -> Iterator[RankFinding]:
     is_timed = all(case.is_before_timeouts(peer, where.time) for peer, where in left)
     if left and (is_timed or len(left) < len(case.waits.victims(nodes))):
         text = f"{titles(peers)} destroyed the communicator and left; "
-        text += f"{case.who_waits(nodes, _them(len(peers)))}."
+        text += f"{_effect(case, peers, also)}."
         certainty: Certainty = "proven" if is_timed else "suspect"
         yield case.finding("exited", certainty, text, peers, quotes_of(w for _, w in left[:4]))
     for status, (cause, what) in _NEWS.items():
         beats = {p: case.news_of[p] for p in quiet if p in case.news_of and p not in peers}
         named = [peer for peer, beat in beats.items() if beat.status == status]
         if named:
-            nodes = [peer.id for peer in named]
-            text = f"{titles(named)} {what}; {case.who_waits(nodes, _them(len(named)))}."
+            text = f"{titles(named)} {what}; {_effect(case, named, also)}."
             quotes = quotes_of(beats[peer].where for peer in named[:4])
             yield case.finding(cause, "proven", text, named, quotes)
         strangers = {
@@ -61,6 +60,13 @@ def gone(case: Case, also: list[Peer]) -> Iterator[RankFinding]:
         }
         if strangers and not named:
             yield from _gone_without_a_log(case, cause, what, strangers)
+
+
+def _effect(case: Case, peers: list[Peer], broke_a_copy: list[Peer]) -> str:
+    nodes = [peer.id for peer in peers]
+    if not case.waits.direct(nodes) and any(peer in broke_a_copy for peer in peers):
+        return "that made another rank's copy fail"
+    return case.who_waits(nodes, _them(len(peers)))
 
 
 def _gone_without_a_log(
@@ -81,7 +87,7 @@ def _gone_without_a_log(
     name, ranks = (everyone.name, everyone.missing) if everyone else (None, [])
     is_known = len(ranks) == len(news)
     who = f"{ranks_in_words(ranks)} of {name} ({devices})" if is_known else f"the rank on {devices}"
-    text = f"{who} {what}; {waits}. Its own log is not here."
+    text = f"{who} {what}; {waits}. There is no log of {_them(len(news))} here."
     quotes = quotes_of(beat.where for beat in list(news.values())[:4])
     finding = case.finding(cause, "proven" if nodes else "suspect", text, (), quotes, nodes=nodes)
     if is_known:
@@ -112,7 +118,7 @@ def silent(case: Case) -> Iterator[RankFinding]:
     text = f"{titles(peers)} reported no wait; {case.who_waits(nodes, _them(len(peers)))}."
     if missing := _no_log_roots(case):
         name, ranks = _missing(case, missing)
-        text += f" The culprit is one of these or {ranks_in_words(ranks)} of {name}, with no log."
+        text += f" The culprit may instead be {ranks_in_words(ranks)} of {name}, with no log."
     elif len(peers) > 1:
         text += " The culprit is one of these."
     quotes = quotes_of_membership(peers, case.waited_in)
@@ -155,7 +161,7 @@ def no_log(case: Case) -> Iterator[RankFinding]:
     text += f"{case.who_waits(nodes, _them(len(ranks)))}."
     world = case.job.communicators.get(case.job.world or "")
     if world and world.name != name and world.missing:
-        text += f" Of the world's ranks, the logs of {spans(world.missing)} are missing."
+        text += f" In the whole job, there is no log of {ranks_in_words(world.missing)}."
     elif any(not each.process.members.get(name) for each in case.job.peers) and not world:
         text += " It may be one of the other processes here: their run/ logs would say."
     finding = case.finding("no-log", "suspect", text, nodes=nodes, communicator=name)
@@ -202,7 +208,8 @@ def undecided(case: Case) -> RankFinding:
     places = {str(peer.wait) for peer in waiters}
     communicator = case.job.communicators.get(wait.communicator or "")
     if len(places) == 1 and communicator and communicator.size == len(waiters):
-        text = f"all {len(waiters)} ranks wait in {wait} and agree on it, so no culprit shows."
+        everyone = "both" if len(waiters) == 2 else f"all {len(waiters)}"
+        text = f"{everyone} ranks wait in {wait} and agree on it, so no culprit shows."
     else:
         where = f"in {wait}" if len(places) == 1 else f"in {len(places)} different operators"
         text = (

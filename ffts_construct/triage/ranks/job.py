@@ -37,8 +37,8 @@ class Wait:
     def text(self) -> str:
         """Without the communicator."""
         if self.failure.engine == "connect":
-            return "connecting"
-        name = self.operator.name or _WAITS.get(self.failure.engine or "", "a wait")
+            return "the set-up of a link"
+        name = self.operator.name or _WAITS.get(self.failure.engine or "", "an unnamed wait")
         if self.failure.engine in ("core", "aicpu") and not self.operator.name:
             name = self.failure.kernel_name or name
         index = self.operator.index

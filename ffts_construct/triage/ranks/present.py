@@ -19,6 +19,7 @@ from ffts_construct.triage.ranks.job import Peer, Wait
 from ffts_construct.triage.ranks.results import Certainty, RankFinding
 
 _MOST_FINDINGS = 16  # of one cause
+_MOST_CAMPS = 4
 _COUNTS_MAY_DIFFER = ("v", "vc", "sendrecv", "sendrecvgroup")
 
 
@@ -28,13 +29,14 @@ def faults(case: Case, peers: Sequence[Peer], certainty: Certainty) -> Iterator[
     for peer in sorted(peers, key=lambda peer: _order_of_faults(case, peer)):
         assert peer.fault
         groups.setdefault(peer.fault[1].signature, []).append(peer)
-    for group in list(groups.values())[:_MOST_FINDINGS]:
+    for position, group in enumerate(list(groups.values())[:_MOST_FINDINGS]):
         assert group[0].fault
         failure, cause = group[0].fault
         what = failure.kernel_name or (failure.operator and failure.operator.name)
         what = f"a copy of {what}" if what and failure.kind == "copy" else what
         what = what or {"copy": "a copy", "kernel": "a kernel"}.get(failure.kind)
-        text = f"{titles(group)} failed{' first' if case.job.waiters else ''}"
+        is_first = case.job.waiters and position == 0 and certainty == "proven"
+        text = f"{titles(group)} {'failed first' if is_first else 'failed'}"
         text += f"{f' in {what}' if what else ''}: {cause.text.rstrip('.')}."
         if case.job.waiters:
             waits = case.who_waits([peer.id for peer in group], "it" if len(group) == 1 else "them")
@@ -111,12 +113,13 @@ def _camps(
     is_tie = len(camps[0][0]) == len(camps[1][0])
     suspects = [] if is_tie else [peer for peers, _ in camps[1:] for peer in peers]
     is_majority = communicator is not None and 2 * len(camps[0][0]) > (communicator.size or 1 << 30)
-    listed = "; ".join(f"{titles(peers)} called {call}" for peers, call in camps[:4][::-1])
+    shown, others = camps[:_MOST_CAMPS][::-1], camps[_MOST_CAMPS:]
+    listed = "; ".join(f"{titles(peers)} called {call}" for peers, call in shown)
+    if others:
+        listed += f"; and {sum(len(peers) for peers, _ in others)} more differ from all these"
     text = f"the ranks disagree on {place}: {listed}."
     text += " Neither side is the larger, so nobody is named." if is_tie else ""
-    quotes = {
-        at: line for peers, _ in camps[:4][::-1] for at, line in quotes_of_wait(peers[0]).items()
-    }
+    quotes = {at: line for peers, _ in shown for at, line in quotes_of_wait(peers[0]).items()}
     certainty: Certainty = "proven" if is_sure and (is_tie or is_majority) else "suspect"
     everyone = [peer.id for peers, _ in camps for peer in peers]
     finding = case.finding(
@@ -193,15 +196,23 @@ def deadlocks(case: Case) -> Iterator[RankFinding]:
             f"deadlock: {titles(members)} wait for each other, in {plural(channels, 'operator')} "
             "that they called in different orders. There is no single culprit."
         )
-        is_whole = not absent and not outside & waits.no_logs.keys()
-        text += "" if is_whole else " Not every member reported, so the cycle may be an effect."
+        doubt = ""
+        if absent or outside & waits.no_logs.keys():
+            doubt = " Not every member reported, so the cycle may be an effect."
+        elif any(map(_hides_its_peer, members)):
+            doubt = " A send or receive does not name its peer, so the cycle is a guess."
         quotes = {at: line for peer in members[:4] for at, line in quotes_of_wait(peer).items()}
-        certainty: Certainty = "proven" if is_whole else "suspect"
-        finding = case.finding("deadlock", certainty, text, members, quotes)
+        certainty: Certainty = "suspect" if doubt else "proven"
+        finding = case.finding("deadlock", certainty, text + doubt, members, quotes)
         finding.chain = case.steps(cycle)
-        if is_whole:
+        if not doubt:
             case.explained.update(peers)
         yield finding
+
+
+def _hides_its_peer(peer: Peer) -> bool:
+    assert peer.wait
+    return peer.wait.operator.counter == "pair" and not peer.wait.operator.peers
 
 
 def _short_cycle(case: Case, peers: list[Peer]) -> list[int]:

@@ -150,8 +150,10 @@ def _claim(finding: RankFinding, keys: dict[str, str], paths: Paths) -> Claim:
     if chain and not is_cycle:
         last = finding.chain[-1].awaited
         chain.append(Link(last, keys.get(last), None))
+    is_aside = finding.cause == "failed-first" and finding.certainty != "proven"
+    headline = "{} failed" if is_aside else _HEADLINES[finding.cause]
     return Claim(
-        _HEADLINES[finding.cause].format(paths.within(_who(finding))),
+        headline.format(paths.within(_who(finding))),
         finding.certainty,
         facts.CERTAINTY[finding.certainty],
         paths.within(finding.message),
