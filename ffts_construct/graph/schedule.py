@@ -53,11 +53,11 @@ def schedule(task: TaskLike, run: Run) -> Schedule:
             if before and not (target in graph.types and graph.is_merge(target)):
                 latest[target] = max(latest.get(target, before), before)
     path: list[int] = []
-    step = max(totals, key=lambda id: totals[id], default=None)
-    while step is not None and totals[path[0] if path else step]:
+    duration = max(totals.values(), default=Decimal(0))
+    step = max(totals, key=lambda id: totals[id]) if duration else None
+    while step is not None:
         path.append(step)
         step = longest.get(step, (0, None))[1]
-    duration = totals[path[0]] if path else Decimal(0)
     return Schedule(
         timings, path[::-1], duration, contradictions, sorted(run.keys() - timings.keys())
     )

@@ -190,7 +190,7 @@ def _taskless(failure: Failure) -> tuple[str, str, str] | None:
     if failure.engine == "mismatch":
         values = phrases(
             failure.local_value and f"this one has {failure.local_value}",
-            failure.remote_value and f"the other {failure.remote_value}",
+            failure.remote_value and f"the other has {failure.remote_value}",
         )
         return "setup", f"two ranks called the collective differently: {values}", "mismatch"
     if failure.engine == "device":

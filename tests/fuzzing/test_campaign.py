@@ -3,6 +3,7 @@ from dataclasses import replace
 
 import pytest
 from planted import ALL, FAULTS, OPTIONS
+from stories.producers import failing_if, with_warnings
 from support import EXAMPLES, with_builder, workload_of
 
 from ffts_construct import InputError, fuzz, rerun
@@ -82,7 +83,7 @@ def test_what_the_declined_have_in_common():
     ]
     hints, declined = hints_of(lambda w: len(w.operations) <= 3, shape="list", max_operations=300)
     assert hints == [
-        f"{len(declined)} of the declined have over 3 operations: try --max-operations 3"
+        f"{len(declined)} of the declined have an operation count above 3: try --max-operations 3"
     ]
     hints, declined = hints_of(lambda w: streams.count(w.steps) <= 2, shape="streams")
     assert hints == [f"{len(declined)} of the declined have over 2 streams: try --max-streams 2"]
@@ -196,3 +197,38 @@ def test_a_seed_repeats_a_run():
 
     assert seen(5) == seen(5) != seen(6)
     assert max(len(workload.operations) for workload in seen(5)) == 9
+
+
+def test_a_rerun_is_one_run():
+    def facts(producer, **options):
+        result = rerun(producer, workload_of("wait 1"), **options)
+        assert result.failures == ([result.failure] if result.failure else [])
+        kinds = [(each.kind, each.is_recorded) for each in result.failures]
+        return result.ok, result.runs, result.declined, kinds, dict(result.warnings)
+
+    assert facts(with_warnings) == (True, 1, 0, [], {"unusual-notify": 1})
+    assert facts(with_warnings, ignore=["unusual-notify"]) == (True, 1, 0, [], {})
+    assert facts(with_warnings, strict=True)[3] == [("unusual-notify", False)]
+    assert facts(lambda _: None) == (False, 1, 1, [], {})
+    assert facts(lambda _: [], record=True)[3] == [("launch-count", True)]
+
+
+def test_several_launches_are_always_recorded():
+    failure = rerun(failing_if(bool), workload_of("wait 1;launch;wait 2")).failure
+    assert failure.is_recorded and failure.stderr.endswith("KeyError\n")
+
+
+def test_progress_limits_and_a_fresh_seed():
+    steps, seen = [], []
+
+    def producer(workload):
+        seen.append(workload)
+        return with_builder(workload)
+
+    options = {"shape": "streams", "operations": ["copy"], "max_streams": 2, "max_length": 7}
+    first = fuzz(producer, examples=3, progress=lambda *step: steps.append(step), **options)
+    assert steps == [(1, 3), (2, 3), (3, 3)]
+    assert max(step.stream for each in seen for step in each.steps) == 1
+    assert max(op.arguments[2] for each in seen for op in each.operations) == 7
+    second = fuzz(producer, seconds=0, **options)
+    assert second.runs == 1 and first.seed != second.seed and 0 <= first.seed < 1 << 32

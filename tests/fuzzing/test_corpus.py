@@ -1,9 +1,10 @@
 import json
 import os
 
-from support import ffts
+import pytest
+from support import ffts, write
 
-from ffts_construct import check
+from ffts_construct import InputError, Task, check, write_corpus
 from ffts_construct.fuzzing.scenes import FAULTS
 
 
@@ -20,3 +21,22 @@ def test_generate(here):
     assert ffts("generate", "-o", "a").status == 2
     ffts("generate", "-o", "sound", "--count", 10)
     assert "10 tasks checked: 0 errors, 0 warnings" in ffts("check", "sound").out
+
+
+def test_the_manifest_describes_each_file(here):
+    manifest = write_corpus("a/b/corpus", count=2)
+    assert sorted(os.listdir("a/b")) == ["corpus", manifest.name]
+    for number, line in enumerate(manifest.read_text().splitlines()):
+        entry, name = json.loads(line), f"{number:05}-sound.bin"
+        task = Task((here / "a/b/corpus" / name).read_bytes())
+        assert entry == {"file": name, "rule": None, "contexts": len(task), "ready": entry["ready"]}
+        assert check(task, ready=entry["ready"]).errors == []
+    assert number == 1
+
+
+@pytest.mark.parametrize("existing", ["corpus", "corpus/kept"])
+def test_nothing_is_replaced(existing, here):
+    write(existing, "mine")
+    with pytest.raises(InputError) as caught:
+        write_corpus("corpus")
+    assert str(caught.value) == "corpus: it exists and is not an empty directory"

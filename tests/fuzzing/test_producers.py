@@ -2,9 +2,10 @@ import os
 import time
 
 import pytest
-from support import EXAMPLES, write
+from support import EXAMPLES, chain, workload_of, write
 
-from ffts_construct import fuzz, rerun
+from ffts_construct import InputError, Task, encode, fuzz, rerun
+from ffts_construct.fuzzing import producers
 from ffts_construct.fuzzing.workload import Operation, Workload
 
 
@@ -43,3 +44,79 @@ def test_the_recorder_serves_each_launch_call(language, compile_c, here):
         declared = f"int {call.partition('(')[0]}();\n"
         program = compile_c("-std=c11", "-w", write("d.c", declared + source), recorder)
         assert fuzz([program], operations=["wait"], examples=8, max_operations=9)
+
+
+ASKED = workload_of("wait 0")
+UBSAN = "a.c:3:9: runtime error: shift exponent 40: runtime is short"
+ASAN = "AddressSanitizer: heap-buffer-overflow 0x6020 a.c:31 in add"
+
+
+@pytest.mark.parametrize(
+    ("script", "fault", "declined"),
+    [
+        ("exit 0", None, False),
+        ("exit 3", None, True),
+        ("exit 1", ("exit-status", *["the producer exited with status 1"] * 2), False),
+        ("kill -9 $$", ("crash", *["the producer crashed with signal 9 (Killed)"] * 2), False),
+        (f"echo '{UBSAN}' >&2; exit 3", ("sanitizer", UBSAN, "a.c:3:9"), False),
+        (f"echo 'SUMMARY: {ASAN}' >&2; exit 1", ("sanitizer", ASAN, ASAN.replace("0x6020", "")), False),
+        ("exec cat /dev/zero", ("flood", "the producer flooded its output with over 16 MiB", ""), False),
+    ],
+)  # fmt: skip
+def test_how_a_command_ends(script, fault, declined):
+    outcome = producers.run(["sh", "-c", script], ASKED, timeout=20)
+    assert (outcome.fault, outcome.declined) == (fault, declined)
+
+
+def test_a_command_gets_the_lines_and_its_last_words_are_kept():
+    script = r"cat; head -c 5000 /dev/zero >&2; printf '\377end' >&2"
+    outcome = producers.run(["sh", "-c", script], ASKED, timeout=20)
+    assert outcome.tasks[0].stored_bytes == b"wait 0\n"
+    assert outcome.stderr == "\0" * 4092 + "\ufffdend"
+
+
+def test_what_a_recorded_command_prints_is_ignored(capfd, producer):
+    script = 'echo "$FFTS_CAPTURE" >&2; head -c 17000000 /dev/zero'
+    outcome = producers.run(["sh", "-c", script], ASKED, timeout=20, record=True)
+    assert (outcome.tasks, outcome.fault, capfd.readouterr().out) == ([], None, "")
+    assert outcome.stderr.endswith("/capture\n")
+
+
+@pytest.mark.parametrize(
+    ("command", "message"),
+    [
+        ("true", "a command is a list of words, as it runs without a shell"),
+        ([], "a command is a list of words, as it runs without a shell"),
+        (["./absent", "x"], "./absent: cannot be run: No such file or directory"),
+    ],
+)
+def test_what_cannot_be_run(command, message):
+    with pytest.raises(InputError) as caught:
+        producers.run(command, ASKED, timeout=1)
+    assert str(caught.value) == message
+
+
+def test_what_a_function_gives():
+    def outcome(function):
+        return producers.run(function, ASKED, timeout=20)
+
+    built = chain(1)
+    [whole], [bare] = (
+        outcome(lambda _: built).tasks,
+        outcome(lambda _: Task(built.to_bytes())).tasks,
+    )
+    assert (whole.sqe, bare.sqe) == (built.sqe, None)
+    assert producers.joined_output(whole) == built.to_bytes() + encode([built.sqe])
+    assert outcome(lambda _: bytes(producers.MAX_OUTPUT)).fault is None
+    flood = outcome(lambda _: bytes(producers.MAX_OUTPUT + 1))
+    assert flood.fault == ("flood", "the producer returned over 16 MiB", "")
+
+
+def test_a_long_list_gets_more_time():
+    def reason(count):
+        long = Workload(ASKED.operations * count, ())
+        return producers.run(lambda _: time.sleep(9), long, timeout=0.01).fault
+
+    text = "the producer hung: no result within the timeout of {} s"
+    assert reason(8191) == ("hang", text.format(0.01), "")
+    assert reason(16384) == ("hang", text.format(0.03), "")

@@ -1,7 +1,9 @@
-from support import buffer
+from snippets import COPY, dumped
+from support import buffer, task_of
 
 from ffts_construct import (
     ContextType,
+    Difference,
     Task,
     diff,
 )
@@ -18,3 +20,22 @@ def test_diff_has_addresses_whole_and_reads_a_label_as_its_twin():
         (4, "context_type", 8, 0x500),
         (6, "context", None, "AICORE"),
     ]
+
+
+def test_what_cannot_be_compared_is_a_note():
+    whole = task_of(f"{COPY}; LABEL; LABEL")
+    partial = dumped(f"{COPY}; LABEL; LABEL; LABEL", absent=[1], lost={0: [29], 3: [0]})
+    result = diff(whole, partial)
+    assert result.differences == [
+        Difference(None, "total", 3, 4),
+        Difference(3, "context", None, "?"),
+    ]
+    assert (
+        diff(partial, whole).notes
+        == result.notes
+        == [
+            "not compared, as only one dump has them: context 1",
+            "compared only in the words that both dumps have: context 0",
+        ]
+    )
+    assert diff(partial, whole).differences[1] == Difference(3, "context", "?", None)

@@ -43,7 +43,7 @@ FAR, NEAR = Endpoint("h1", 2), Endpoint("h0", 1)
 CAUSED = {
     "an assertion with all": kernel(0, 0, 0, assertions=[Assertion("/a/b/k.h", 4, "i < n", "too far"), Assertion("z.h", 1, None, "")], has_traceback=True),
     "an assertion with nothing": kernel(assertions=[Assertion(None, None, None, "")]),
-    "two bits, of which one is hardware": kernel(1 << 23 | 1 << 36, 0, 0),
+    "two bits, of which one is hardware": kernel(1 << 23 | 1 << 40, 0, 0),
     "an unknown bit": kernel(0, 0, 1 << 17),
     "a known and an unknown bit": kernel(1 << 23, 0, 1 << 17 | 1 << 63),
     "a verdict on a bus error": kernel(1 << 23, 0, 0, task_code=0x222, acl_code=507015),
@@ -114,8 +114,8 @@ CAUSED = {
     "a fault's code on the console": {"acl_code": 507015, "in_plog": False, "has_traceback": True} | NO_TASK,
     "an internal code": {"acl_code": 507001} | NO_TASK,
     "no memory": {"acl_code": 207001, "has_traceback": True} | NO_TASK,
-    "a refused call": {"acl_code": 107000, "has_traceback": True} | NO_TASK,
-    "a failed call": {"acl_code": 507899, "has_traceback": True} | NO_TASK,
+    "a refused call": {"acl_code": 507903, "has_traceback": True} | NO_TASK,
+    "a failed call": {"acl_code": 507003, "has_traceback": True} | NO_TASK,
     "a console heading alone": {"console_code": "EE9999", "has_traceback": True} | NO_TASK,
     "the other heading": {"console_code": "EZ8888", "acl_code": 507015} | NO_TASK,
     "an unknown console code": {"console_code": "EQ1234"} | NO_TASK,
@@ -155,7 +155,7 @@ SUPPORT = {
 }
 DESCRIBED = {
     "arguments": ["a"],
-    "definitions": "struct T { uint8_t low, high; };",
+    "definitions": "struct T { uint8_t low; uint8_t high; };",
     "variant": [{"keys": [1, "2"], "name": "one", "struct": "T"}, {"keys": [3], "name": "bare"}],
 }
 REBUILT = {
@@ -226,7 +226,7 @@ WITH_WORDS = {
     "a whole kernel": ([("host", VECTOR)], KERNEL | {"thread_id": 1}),
     "a kernel's first slice": ([("host", f"{VECTOR} {SLICED}")], KERNEL),
     "a kernel's last slice": ([("host", f"{VECTOR} {SLICED}")], KERNEL | {"thread_id": 2}),
-    "a slice whose step is lost": ([("host", lambda: dumped(f"{VECTOR} {SLICED}", lost={0: [22]}))], KERNEL | {"thread_id": 1}),
+    "a slice whose step is lost": ([("host", lambda: dumped(f"{VECTOR} {SLICED}", lost={0: [21]}))], KERNEL | {"thread_id": 1}),
     "a mix kernel's vector side": ([("host", f"{MIXED} {SLICED}")], {"kind": "kernel", "core_kind": "vector", "thread_id": 1}),
     "a mix kernel's cube side": ([("host", MIXED)], KERNEL | {"core_kind": "cube", "start_pc": 4}),
     "its side by the start PC": ([("host", MIXED)], KERNEL | {"start_pc": 4}),

@@ -122,7 +122,7 @@ def test_the_class_and_signature(name):
         ("local", "it gave up waiting for notify 3 from another stream of this rank"),
         ("peer", "it gave up waiting for rank 2"),
         ("connect", "it could not connect to rank 9"),
-        ("mismatch", "two ranks called the collective differently: this one has 1, the other 2"),
+        ("mismatch", "two ranks called the collective differently: this one has 1, the other has 2"),
         ("queued", "the kernel outlived its time limit holding no core, while 1 other task did (task code 0x25, TS_ERROR_AICORE_TIMEOUT)"),
     ],
 )  # fmt: skip

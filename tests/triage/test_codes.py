@@ -1,6 +1,8 @@
 import pytest
 from support import ffts
 
+from ffts_construct.triage.codes import Meaning, look_up, meanings_in
+
 
 @pytest.mark.parametrize(
     ("code", "names"),
@@ -29,3 +31,21 @@ def test_507057_is_said_to_be_by_elimination():
 )
 def test_an_unknown_code_gets_no_guess(code, message):
     assert ffts("explain", "--code", code) == (2, b"", f"error: {message}\n")
+
+
+def test_the_codes_that_a_line_mentions():
+    line = "retCode=0x222, 507015 and again 507015, EI0002, EQ1234, 507999, 0x31"
+    assert [each.code for each in meanings_in(line)] == [
+        "task code 0x222",
+        "ACL code 507015",
+        "console code EI0002",
+    ]
+
+
+def test_a_meaning_stands_by_itself():
+    assert [str(each) for each in look_up("0x91")] == [
+        "task code 0x91 (TS_MODEL_STREAM_EXE_FAILED): a task inside a model failed",
+        f"it becomes {look_up(507011)[0]}",
+    ]
+    assert "verdict by elimination" in look_up("0x222")[0].meaning
+    assert str(Meaning("SDMA status 99")) == "SDMA status 99: not a known code"

@@ -4,7 +4,8 @@ import sys
 import pytest
 from support import EXAMPLES, LOGS, ffts, write
 
-from ffts_construct.triage.description import load_description
+from ffts_construct import InputError
+from ffts_construct.triage.description import Description, load_description
 
 AS_STRIDED = EXAMPLES / "as_strided.toml"
 
@@ -60,3 +61,35 @@ def test_a_description_without_its_extra(monkeypatch):
     monkeypatch.setitem(sys.modules, "dissect.cstruct", None)
     result = ffts("explain", LOGS["mix-crash"], "--kernel", EXAMPLES / "matmul_add.toml")
     assert result.status == 2 and "ffts_construct[kernel]" in result.err
+
+
+def test_nested_structs_arrays_and_a_bare_type():
+    definitions = (
+        "struct In { uint8_t X; }; struct T { In a[2]; uint8_t b[2]; char c[2]; float f; };"
+    )
+    described = Description(definitions=definitions)
+    assert described.parse("T", bytes([1, 2, 3, 4, 5, 6, 0, 0]) + struct.pack("<f", 0.5)) == {
+        "a[0].X": 1,
+        "a[1].X": 2,
+        "b": [3, 4],
+        "c": [5, 6],
+        "f": 0.5,
+    }
+    assert described.parse("uint16_t", b"\1\1") == {"value": 257}
+    assert described.parse("wchar", b"a\0") == {"value": "a"}
+
+
+@pytest.mark.parametrize(
+    ("definitions", "message"),
+    [
+        ("struct U { char a; };", "the definitions have no struct 'T' of a fixed size"),
+        ("struct T { char a[32768]; char b[32768]; };", "T takes 65536 bytes, and the log has 2 of tiling"),
+        ("struct T { char a[32768]; char b[32768]; char c; };", "T is over the limit of 65536 members"),
+        ("struct In { char a[3]; }; struct T { In a[21000]; In b[1000]; };", "T is over the limit of 65536 members"),
+        ("struct T { wchar a; };", "T cannot be read: \"'utf-16-le' codec can't decode"),
+    ],
+)  # fmt: skip
+def test_a_struct_that_cannot_be_used(definitions, message):
+    with pytest.raises(InputError) as caught:
+        Description(definitions=definitions).parse("T", b"\0\xd8")
+    assert str(caught.value).startswith(message)

@@ -1,6 +1,8 @@
+from concurrent.futures import ThreadPoolExecutor
+
 import pytest
 from printing import failed, log
-from support import CRASH, LOGS, ffts, write
+from support import CRASH, EXAMPLES, LOGS, ffts, plog, write
 
 from ffts_construct import explain
 
@@ -163,3 +165,65 @@ def test_the_real_mix_kernel_and_task(real):
     assert (
         task.failure.kernel_name.startswith("IncreFlashAttention_") and task.failure.context_id == 0
     )
+
+
+COMPLETION = "Task run failed, device_id=0, stream_id={}, task_id={}, sqe_type=0(ffts), errType=0x1(task exception)"
+
+
+@pytest.mark.parametrize(
+    ("options", "task_ids"),
+    [({}, [1, 2, 3]), ({"pid": 8}, [3]), ({"stream_id": 5}, [2]), ({"task_id": 1}, [1])],
+)
+def test_selecting_failures(options, task_ids, here):
+    write("a.log", plog(COMPLETION.format(4, 1), COMPLETION.format(5, 2), pid=7))
+    write("b.log", plog(COMPLETION.format(4, 3), pid=8, time="2026-03-02-11:00:00"))
+    diagnosis = explain("a.log", "b.log", "c.log", **options)
+    assert [each.failure.task_id for each in diagnosis.explanations] == task_ids
+    assert (diagnosis.unselected, len(diagnosis.job.ranks)) == (3 - len(task_ids), 2)
+    assert [str(each) for each in diagnosis.unread] == ["c.log: no such file or directory"]
+
+
+def test_the_options_of_read():
+    log, steps = EXAMPLES / "logs" / "launch-and-failure.log", []
+    assert explain(log, numbers=[0]).explanations[0].context_side == "host"
+    with ThreadPoolExecutor(1) as pool:
+        diagnosis = explain(log, executor=pool, progress=lambda *step: steps.append(step))
+    assert diagnosis.explanations[0].context_side == "device"
+    assert steps == [(log.stat().st_size,) * 2]
+
+
+def test_a_kernels_files_are_used(here):
+    write("MatmulAdd_3f9c0a7e.json", '{"kernelName": "MatmulAdd", "supportInfo": {"inputs": [{}]}}')
+    [found] = explain(
+        write("a.log", CRASH), descriptions=[EXAMPLES / "matmul_add.toml"]
+    ).explanations
+    assert found.arguments.tiling.fields["totalLength"] == 16384
+    assert found.arguments.notes == [
+        "the kernel's JSON puts the tiling in slot 1, not 5, so its names are left out"
+    ]
+
+
+WAIT = "notify wait timeout occurred during task execution, stream_id:4, sq_id:4, task_id:1, notify_id=9"
+CUT_OFF = (COMPLETION.format(5, 2), "devId=0, streamId=5, taskId=2, MTE errorCode=546.")
+
+
+def test_over_ranks_faults_lead_then_broken_links_then_waits(here):
+    kinds = [
+        [WAIT],
+        CUT_OFF,
+        [COMPLETION.format(6, 3)],
+        [COMPLETION.format(6, 4).replace("0x1(", "0x2(")],
+    ]
+
+    def order(pids):
+        logs = (
+            plog(*lines, pid=pid, time=f"2026-03-02-10:0{n}:00")
+            for n, (lines, pid) in enumerate(zip(kinds, pids, strict=True))
+        )
+        return [
+            (each.group, each.cause.name)
+            for each in explain(write("a.log", "".join(logs))).explanations
+        ]
+
+    assert order([1, 2, 3, 4]) == list(enumerate(["fault", "trap", "peer", "wait"]))
+    assert order([1, 1, 1, 1]) == list(enumerate(["wait", "peer", "fault", "trap"]))

@@ -19,6 +19,7 @@ from ffts_construct.task.notifies import DOORBELLS
 
 Usual = Mapping[str, Collection[object]]
 
+_MOST_ITEMS = 4  # of a list whose other items are 0
 _UNSEEN = "no known producer does this, so its effect is unknown"
 _NOTIFIES = {ContextType.NOTIFY_WAIT, ContextType.NOTIFY_RECORD}
 _COMMUNICATION = (0x5A, 0x5B)  # sub-types of the SQE
@@ -127,6 +128,6 @@ def _is_known(value: object) -> bool:
 
 
 def _shown(value: object) -> int | str:
-    if isinstance(value, list):
-        return ", ".join(f"{item} at [{at}]" for at, item in enumerate(value) if item) or "all 0"
+    if isinstance(value, list) and len(value) > _MOST_ITEMS and not any(value[_MOST_ITEMS:]):
+        return f"[{', '.join(map(str, value[:_MOST_ITEMS]))}, 0...]"
     return int(value) if isinstance(value, int) else str(value)
