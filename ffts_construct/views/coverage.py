@@ -24,6 +24,8 @@ def summary(coverage: Coverage, has_failure: bool) -> str | None:
     if coverage.error_count:
         return f"An error was logged that is not understood: {errors}, in {amount(coverage)}."
     text = f"No failure, [ERROR] line or error code is in the {amount(coverage)} that were read."
+    if coverage.has_traceback:
+        text += " There is a Python traceback, whose exception may be the cause."
     if not coverage.has_plog:
         text += f" None of it looks like plog, whose files are in {PLOG}."
     return text

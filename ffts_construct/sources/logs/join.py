@@ -44,6 +44,8 @@ def harvest(session: Session, selection: Selection, files: Sequence[str]) -> Har
     for key, own in groups:
         foreign = _Foreign(owners, {event.where.source for event in own})
         failures = _failures(session, key, own, foreign, attached)
+        if not failures:
+            _report_errors_among_knowledge(session, own)
         times = [session.last_times.get(source, "") for source in foreign.own]
         processes += processes_of(key, own, failures, max(times) or None)
     spool, count = session.spool, 0
@@ -99,6 +101,14 @@ def _can_be_its_launch(serial: int, printed: list[int], foreign: _Foreign, spool
     elsewhere = [spool[n] for n in printed if spool[n].origin.source != launch.origin.source]
     totals = {dump.total for dump in (launch, *elsewhere)} - {None}
     return len(totals) <= 1 and not foreign.has(launch)
+
+
+def _report_errors_among_knowledge(session: Session, events: list[e.Event]) -> None:
+    """A line that tells a rank or a heartbeat may be an error too. No failure accounts for it."""
+    lines = {str(each.where): each.where for each in events if isinstance(each, e.Knowledge)}
+    for where in lines.values():
+        if "[ERROR]" in where.text:
+            session.strays.add_unclaimed(where)
 
 
 def _report_unclaimed(session: Session, incident: Incident) -> None:
