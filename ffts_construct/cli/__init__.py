@@ -80,9 +80,8 @@ def ffts() -> None:
 
 def main() -> None:
     gc.set_threshold(50_000)  # a run is short, and makes many objects but few cycles
-    signal.signal(
-        signal.SIGTERM, lambda *_: sys.exit(128 + signal.SIGTERM)
-    )  # so that clean-ups run
+    # An exit, so that clean-ups run.
+    signal.signal(signal.SIGTERM, lambda *_: sys.exit(128 + signal.SIGTERM))
     try:
         ffts(prog_name="ffts")
     finally:

@@ -10,7 +10,7 @@ from ffts_construct.errors import FftsError, InputError
 from ffts_construct.layout.contexts import CONTEXT_BYTES
 from ffts_construct.layout.sqe import SQE_BYTES
 from ffts_construct.sources.files import STDIN, Source, StrPath, decode_text, is_archive
-from ffts_construct.sources.logs.prefix import PLOG_HEAD, ROTATED_FILE, log_root
+from ffts_construct.sources.logs.plog import PLOG_HEAD, ROTATED_FILE, log_root
 from ffts_construct.sources.single import REPRODUCER_FILES, is_in_reproducer
 from ffts_construct.sources.sniff import (
     Format,

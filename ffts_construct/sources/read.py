@@ -9,12 +9,13 @@ from typing import TYPE_CHECKING
 from ffts_construct.codec.buffers import decode_as
 from ffts_construct.codec.records import Sqe
 from ffts_construct.errors import FftsError, InputError, quoted
-from ffts_construct.sources.batch import Request, Result, read_batch, read_batch_whole
+from ffts_construct.sources.batch import read_batch, read_batch_whole
 from ffts_construct.sources.discover import Batch, Reader, discover
 from ffts_construct.sources.files import StrPath
 from ffts_construct.sources.hexdump import ByteOrder
 from ffts_construct.sources.logs.process import Process
 from ffts_construct.sources.logs.roster import Roster
+from ffts_construct.sources.request import Request, Result
 from ffts_construct.sources.selection import Selection
 from ffts_construct.sources.sniff import FORMATS, Format
 from ffts_construct.task.coverage import Coverage

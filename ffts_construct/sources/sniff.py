@@ -10,8 +10,7 @@ from ffts_construct.layout.contexts import CONTEXT_BYTES
 from ffts_construct.layout.enums import TYPE_NAMES
 from ffts_construct.sources.files import Source, decode_text
 from ffts_construct.sources.hexdump import dialect_of
-from ffts_construct.sources.logs.prefix import PLOG_HEAD
-from ffts_construct.sources.logs.scan import has_log_lines
+from ffts_construct.sources.logs.plog import PLOG_HEAD
 
 Format = Literal["raw", "hex", "log", "jsonl", "asm", "capture"]
 FORMATS: tuple[Format, ...] = ("raw", "hex", "log", "jsonl", "asm", "capture")
@@ -90,6 +89,10 @@ def _has_log(chunks: Iterable[bytes], limit: int) -> bool:
 
 
 def _is_log(utf8: bytes) -> bool:
+    if not re.search(rb"[ -~]{6}", utf8):  # as in most buffers, which need not load the scanner
+        return False
+    from ffts_construct.sources.logs.scan import has_log_lines
+
     return bool(b"):" in utf8 and PLOG_HEAD.search(utf8)) or has_log_lines(utf8)
 
 

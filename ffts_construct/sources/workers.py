@@ -8,8 +8,8 @@ from contextlib import ExitStack, contextmanager
 from itertools import islice
 
 from ffts_construct.errors import InputError
-from ffts_construct.sources.batch import Result
 from ffts_construct.sources.discover import Batch
+from ffts_construct.sources.request import Result
 
 _STOPS = {signal.SIGINT, signal.SIGTERM}
 _AHEAD = 128  # batches in flight, so that memory does not grow with their number

@@ -10,11 +10,11 @@ from ffts_construct.codec.partial import AnyContext
 from ffts_construct.errors import FftsError
 from ffts_construct.graph.diff import Difference
 from ffts_construct.graph.rules.base import Finding
-from ffts_construct.sources.batch import Request
 from ffts_construct.sources.discover import Reader
 from ffts_construct.sources.files import StrPath
 from ffts_construct.sources.hexdump import ByteOrder
 from ffts_construct.sources.read import Reading, processes_of, start_reading
+from ffts_construct.sources.request import Request
 from ffts_construct.sources.selection import Selection
 from ffts_construct.sources.sniff import Format
 from ffts_construct.task.coverage import Coverage

@@ -152,6 +152,13 @@ def main(directory):
         21, ours=command(*FFTS, "decode", one), imports=command(sys.executable, "-c", imports)
     )
     ratio("ffts decode of one context: time over the imports", times["ours"], times["imports"])
+    script = "import ffts_construct; ffts_construct.decode(bytes(128))"
+    times = race(
+        21,
+        ours=command(sys.executable, "-c", script),
+        imports=command(sys.executable, "-c", "import construct, msgspec"),
+    )
+    ratio("a script that decodes one: time over its imports", times["ours"], times["imports"])
 
 
 with tempfile.TemporaryDirectory() as scratch:

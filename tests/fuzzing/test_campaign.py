@@ -86,7 +86,9 @@ def test_what_the_declined_have_in_common():
         f"{len(declined)} of the declined have an operation count above 3: try --max-operations 3"
     ]
     hints, declined = hints_of(lambda w: streams.count(w.steps) <= 2, shape="streams")
-    assert hints == [f"{len(declined)} of the declined have a stream count above 2: try --max-streams 2"]
+    assert hints == [
+        f"{len(declined)} of the declined have a stream count above 2: try --max-streams 2"
+    ]
 
 
 def test_keep_going_reports_each_failure_once():

@@ -4,6 +4,7 @@ A field with the name of one of `Failure`'s is that fact.
 """
 
 from datetime import datetime
+from functools import lru_cache
 from typing import Literal
 
 import msgspec
@@ -28,6 +29,7 @@ class Where(msgspec.Struct, frozen=True, kw_only=True):
         return place(self.source, self.line)
 
 
+@lru_cache(maxsize=1024)
 def seconds(time: str | None) -> float | None:
     """Plog's time as a number, on the clock of whoever wrote it."""
     if time is None:

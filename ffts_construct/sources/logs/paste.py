@@ -33,14 +33,15 @@ _LINE_START = re.compile(
 )
 
 
+def begins_plainly(text: str, at: int = 0) -> bool:
+    """Whether the next lines are whole plog lines, each once, as in a file that nobody touched."""
+    lines = _PLOG_LINES.match(text, text.find("\n", at) + 1)
+    return lines is not None and lines[1] != lines[2] != lines[3]
+
+
 def _is_plain_plog(text: str) -> bool:
-    """Whether the lines at both ends are whole plog lines, each once, as in any file that nobody
-    has touched. Such a block needs no closer look."""
-    for at in (0, max(len(text) - 2048, 0)):
-        lines = _PLOG_LINES.match(text, text.find("\n", at) + 1)
-        if lines is None or lines[1] == lines[2] or lines[2] == lines[3]:
-            return False
-    return True
+    """A block that is plain at both ends needs no closer look."""
+    return begins_plainly(text) and begins_plainly(text, max(len(text) - 2048, 0))
 
 
 class Paste:

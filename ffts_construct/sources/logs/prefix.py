@@ -1,16 +1,11 @@
 """Tells from what stands before a payload which thread wrote it, and when."""
 
-import posixpath
 import re
 from pathlib import PurePosixPath
 
+from ffts_construct.sources.logs.plog import PLOG_HEAD, ROTATED_FILE, TIME, log_root
 from ffts_construct.sources.logs.session import Session, Thread
 from ffts_construct.task.failure import ProcessKey
-
-TIME = rb"\d{4}-\d\d-\d\d-\d\d:\d\d:\d\d(?:\.\d{3}){0,2}"
-PLOG_HEAD = re.compile(rb"\((-?\d{1,10}),([^()\n]{0,80})\) ?: ?(%s)" % TIME)
-"""`(pid,name):time`, which every variant of the plog prefix has."""
-ROTATED_FILE = re.compile(r"(?:plog|device|host)-(\d{1,10})_(\d*)")
 
 CONSOLE, FIRMWARE, AICPU = "console", "firmware", "aicpu"
 """The threads that are not the host's own."""
@@ -31,17 +26,6 @@ _WRAPPER_PID = re.compile(rb"(?s).*\bpid=(\d{1,10})")
 _CONSOLE_PID = re.compile(rb"[\[(]PID: ?(\d{1,10})[\],]")
 _INTERNAL_CODE = re.compile(rb"\bE[0-9A-Z](?:9999|8888)\b")
 _TIME = re.compile(TIME)
-
-
-def log_root(file: str) -> str:
-    """The directory that stands for a host: `log` for `log/debug/plog` and `log/run/plog` alike."""
-    directories = PurePosixPath(file).parts[:-1]
-    for depth in (2, 1):
-        if directories[-depth:][:1] in (("debug",), ("run",), ("security",)):
-            is_plogs = depth == 1 or re.match("plog|device", directories[-1])
-            if len(directories) >= depth and is_plogs:
-                return posixpath.join("", *directories[:-depth])
-    return posixpath.join("", *directories)
 
 
 class Speakers:

@@ -18,14 +18,17 @@ from ahocorasick_rs import BytesAhoCorasick, Implementation, MatchKind
 
 from ffts_construct.codec.partial import WORDS
 from ffts_construct.errors import InputError, place
+from ffts_construct.sources.files import decode_text
 from ffts_construct.sources.logs.dumps import handlers
 from ffts_construct.sources.logs.dumps.forms import BY_MARKER
 from ffts_construct.sources.logs.dumps.pattern import Facts, Form
 from ffts_construct.sources.logs.events import AclCode, Completion, OfTask
 from ffts_construct.sources.logs.lines.read import Found, events_in, single_spaced
 from ffts_construct.sources.logs.paste import Paste
-from ffts_construct.sources.logs.prefix import PLOG_HEAD, Speakers
+from ffts_construct.sources.logs.plog import PLOG_HEAD
+from ffts_construct.sources.logs.prefix import Speakers
 from ffts_construct.sources.logs.session import Session, Thread
+from ffts_construct.sources.logs.skim import Skim, line_ends
 
 _LOOK_BEHIND = 1024  # bytes of a line that may stand before its marker or clue
 _LOOK_AHEAD = 6000  # and behind it
@@ -48,12 +51,6 @@ _CONSOLE_CLUES = [
     b"5070", b"5079", b"1070", b"2070", b"TraceBack", b"Notify", b"information", b"srcRank",
     b"inconsistent", b"Getting", b"para base", b"pc start", b"Fault RAS",
 ]
-# Where no context words are wanted, a block of plain plog with none of these is passed over. So few
-# are found ten times faster.
-_SIGNS_OF_RANKS = [
-    b"[ERROR]", b"[ASSERT]", b"CommInit", b"eartbeat", b"[HCCL_TRACE]", b"Info]", b"commm",
-    b"destroy", b"_TIMEOUT", b"ExecTimeOut", b"HcomCreateGroup", b"Watchdog", b"Traceback",
-]
 # fmt: on
 _CONSOLE_CODE = re.compile(rb"E[0-9A-Z]\d{4}\b")
 
@@ -65,7 +62,6 @@ _FORMS = [BY_MARKER[marker] for marker in _WORD_MARKERS]
 _FINDER = BytesAhoCorasick(MARKERS, MatchKind.LeftmostFirst, Implementation.DFA)
 _CONSOLE_FINDER = BytesAhoCorasick(_CONSOLE_CLUES, MatchKind.LeftmostFirst)
 
-_RANKS_FINDER = BytesAhoCorasick(_SIGNS_OF_RANKS, MatchKind.LeftmostFirst)
 _TRACEBACK_FINDER = BytesAhoCorasick([b"Traceback (most recent call last)"])
 _BARE_ROW = re.compile(rb"(?<![\w.-])(?<!\d:)((?:[0-9a-f]{2} ){3}[0-9a-f]{2})(?![\w:.-])|-{20,40}")
 _WORD_END = rb"\]=0[x0]([0-9a-f]{8})\.\n"
@@ -97,10 +93,11 @@ def has_log_lines(data: bytes) -> bool:
     return False
 
 
-def scan(session: Session, name: str, text: Iterable[str]) -> list[str]:
+def scan(session: Session, name: str, chunks: Iterable[bytes]) -> list[str]:
     """Feeds one file to a session, and gives its warnings. A line may be of any length."""
-    paste = Paste()
-    scanner = _Scanner(session, name, paste)
+    paste, skim = Paste(), Skim()
+    text = decode_text(chunks if session.wants_words else skim.chunks(chunks))
+    scanner = _Scanner(session, name, paste, skim)
     first_serial, block = len(session.spool), ""
     try:
         for block in paste.blocks(text):
@@ -135,9 +132,10 @@ def _line_end(data: bytes, at: int) -> int:
 
 
 class _Scanner:
-    def __init__(self, session: Session, name: str, paste: Paste) -> None:
+    def __init__(self, session: Session, name: str, paste: Paste, skim: Skim) -> None:
         self.session = session
         self.paste = paste
+        self.skim = skim
         self.speakers = Speakers(session, name)
         self.window = b""
         self.was_plog = True
@@ -151,27 +149,23 @@ class _Scanner:
         self.words_by_stem: dict[tuple[bytes, ...], list[bytes]] = {}
         self.codes_seen: set[object] = set()
         session.source, session.line = name, self.line
-        session.place = lambda: paste.original_line(self.line())
+        session.place = lambda: skim.original_line(paste.original_line(self.line()))
 
     def line(self) -> int:
-        passed = self.window[self.counted : self.at]
-        # replace() finds bytes with memchr, several times faster than count() does.
-        self.lines += len(passed) - len(passed.replace(b"\n", b""))
+        self.lines += line_ends(self.window[self.counted : self.at])
         self.counted = max(self.counted, self.at)
         return self.lines
 
     def feed(self, block: str, final: bool) -> None:
         window = self.window = self.window + block.encode(errors="replace")
         is_plog = final or self.paste.is_plain_plog
-        may_skip = is_plog and self.was_plog and not self.session.wants_words
-        is_skipped = may_skip and not _RANKS_FINDER.find_matches_as_indexes(window)
-        if not is_skipped and _TRACEBACK_FINDER.find_matches_as_indexes(window):
+        if _TRACEBACK_FINDER.find_matches_as_indexes(window):
             self.session.coverage.has_traceback, is_plog = True, False
         is_plog, self.was_plog = is_plog and self.was_plog, is_plog
         limit = len(window) if final or block.endswith("\n") else len(window) - _LOOK_AHEAD
         if limit <= self.done:
             return
-        for marker, start, _ in () if is_skipped else _matches(window, is_plog):
+        for marker, start, _ in _matches(window, is_plog):
             if not self.done <= start < limit:
                 continue
             if self.session.awaiting_rows:
@@ -204,6 +198,7 @@ class _Scanner:
         session.coverage.files += 1
         ends_within_a_line = last_block and not last_block.endswith("\n")
         session.coverage.lines += self.lines if ends_within_a_line else self.lines - 1
+        session.coverage.lines += self.skim.dropped
         for *_, time in PLOG_HEAD.findall(last_block[-2048:].encode(errors="replace"))[-1:]:
             session.last_times[name] = time.decode()
             session.coverage.has_plog = True

@@ -26,7 +26,8 @@ from ffts_construct.sources.logs.events import (
     Setting,
     apart,
 )
-from ffts_construct.sources.logs.prefix import CONSOLE, ROTATED_FILE
+from ffts_construct.sources.logs.plog import ROTATED_FILE
+from ffts_construct.sources.logs.prefix import CONSOLE
 from ffts_construct.task.failure import ProcessKey
 
 _DAY = 86_400

@@ -3,11 +3,11 @@
 from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING
 
-from ffts_construct.sources.batch import Request
 from ffts_construct.sources.discover import Reader
 from ffts_construct.sources.files import StrPath
 from ffts_construct.sources.logs.process import Process
 from ffts_construct.sources.read import processes_of, start_reading
+from ffts_construct.sources.request import Request
 from ffts_construct.sources.selection import Selection
 from ffts_construct.task.phrasing import plural
 from ffts_construct.triage.ranks import absent, jobs, present

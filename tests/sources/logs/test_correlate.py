@@ -96,7 +96,7 @@ def test_interleaving_changes_no_failure(tmp_path_factory, reports, by_process, 
 
 def assert_no_event_vanishes(text):
     session = Session()
-    scan(session, "a.log", [text])
+    scan(session, "a.log", [text.encode()])
     events = [each for each in session.events if not isinstance(each, Knowledge)]
     kept = {
         where.line

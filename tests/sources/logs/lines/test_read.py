@@ -28,7 +28,7 @@ def events(line):
 
 def scanned(text, wants_words=True):
     session = Session(wants_words)
-    scan(session, "a.log", [text])
+    scan(session, "a.log", [text.encode()])
     return [content(event) for event in session.events]
 
 
