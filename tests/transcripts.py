@@ -13,7 +13,7 @@ from itertools import groupby
 
 from planted import ALL
 from simulator import CAUSES, MODES, WORDINGS, Job
-from stories import failures, jobs, producers, tasks
+from stories import failures, jobs, producers, reports, tasks
 from support import DATA, ffts
 
 from ffts_construct.fuzzing.boundaries import boundaries_in, planned
@@ -83,6 +83,8 @@ TRANSCRIPTS = {
     "jobs-json.txt": printed("ranks", "jobs/*", "--format=jsonl"),
     "simulated-jobs.txt": dict(simulated_jobs()),
     "job-stories.txt": jobs.STORIES,
+    "reports.txt": reports.STORIES,
+    "processes.txt": reports.PROCESSES,
     "causes.txt": failures.CAUSES,
     "arguments.txt": failures.ARGUMENTS,
     "dumped.txt": failures.DUMPED,
