@@ -28,7 +28,7 @@ from dataclasses import dataclass, field
 from ffts_construct.sources.logs import events as e
 from ffts_construct.sources.logs import leftovers
 from ffts_construct.sources.logs.events import agree, apart
-from ffts_construct.sources.logs.incident import SOON, Incident, engine_of
+from ffts_construct.sources.logs.incident import SOON, Incident, contradicts, engine_of
 from ffts_construct.sources.logs.messages import whole_messages
 
 _MOST_WAITING = 256  # groups on a thread; a device has fewer cores and channels
@@ -223,7 +223,7 @@ class _Correlation:
 
     def _settle_loose(self, thread: _Thread, home: Incident | None) -> None:
         loose, thread.loose = thread.loose, []
-        if home and not any(_contradicts(home, each) for each in loose):
+        if home and not any(contradicts(home, each) for each in loose):
             home.add(*loose)
         elif loose:
             self._alone(*loose)
@@ -270,7 +270,7 @@ class _Correlation:
             home
             and home.takes("core")
             and home.is_near(event.where)
-            and not any(_contradicts(home, each) for each in thread.loose)
+            and not any(contradicts(home, each) for each in thread.loose)
         ):
             home.add(event)
             return home
@@ -384,43 +384,8 @@ def _prints_last(incident: Incident, event: e.Event) -> bool:
     if line is None or getattr(line, "follows_arguments", False) or incident.engine != "core":
         return False
     if isinstance(event, e.Dumped):
-        return event.wording == "R4" and not _contradicts(incident, event)
-    return not isinstance(event, e.TaskCode) and not _contradicts(incident, event)
-
-
-def _contradicts(incident: Incident, event: e.Event) -> bool:
-    """Whether a loose line cannot be this task's."""
-    if incident.has(event):
-        return False
-    if not incident.is_near(event.where):
-        return True
-    match event:
-        case e.TaskCode():
-            codes = {each.task_code for each in incident.all(e.TaskCode)} - {None}
-            return bool(codes) and event.task_code not in (*codes, None, leftovers.MODEL_CODE)
-        case e.Dumped():
-            has_one = any(each.wording == "R4" for each in incident.all(e.Dumped))
-            return event.wording != "R4" or has_one or not incident.takes("core")
-        case e.Arguments():
-            ours = {
-                slot: word
-                for each in incident.all(e.Arguments)
-                if each.before_run == event.before_run
-                for slot, word in enumerate(each.words, each.first or 0)
-            }
-            theirs = enumerate(event.words, event.first or 0)
-            return not incident.takes("core") or any(ours.get(i, w) != w for i, w in theirs)
-        case e.KernelFacts():
-            keys = (each.tiling_key for each in incident.all(e.KernelFacts))
-            return not incident.takes("core") or not all(
-                _same_key(k, event.tiling_key) for k in keys
-            )
-    return False
-
-
-def _same_key(a: int | None, b: int | None) -> bool:
-    """GE prints only the low 32 bits."""
-    return a is None or b is None or (a - b) % (1 << 32) == 0
+        return event.wording == "R4" and not contradicts(incident, event)
+    return not isinstance(event, e.TaskCode) and not contradicts(incident, event)
 
 
 def _lacks_report(incident: Incident, part: e.Event) -> bool:

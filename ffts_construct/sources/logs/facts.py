@@ -7,9 +7,9 @@ import msgspec
 from ffts_construct import tables
 from ffts_construct.sources.logs import events as e
 from ffts_construct.sources.logs import hccl_facts
-from ffts_construct.sources.logs.incident import Incident, engine_of, is_ffts_plus
+from ffts_construct.sources.logs.incident import MODEL_CODE, Incident, engine_of, is_ffts_plus
 from ffts_construct.sources.logs.kernel_facts import add_kernel_facts
-from ffts_construct.sources.logs.leftovers import ENGINE_OF_SQE, MODEL_CODE, is_internal
+from ffts_construct.sources.logs.leftovers import ENGINE_OF_SQE, is_internal
 from ffts_construct.task.failure import Engine, Failure, FailureKind, ProcessKey
 
 _KINDS: dict[Engine | None, FailureKind] = {

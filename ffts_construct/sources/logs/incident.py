@@ -32,6 +32,7 @@ _ENGINE_OF_TASK: dict[int | None, Engine] = {
     14: "notify",
     66: "core",
 }
+MODEL_CODE = 0x91
 _FFTS_PLUS_TASK = 52
 _ONCE = (e.Completion, e.Hang, e.KernelTimeout)
 
@@ -160,6 +161,41 @@ class Incident:
             if (each.wording, each.where.thread) == (event.wording, event.where.thread)
         ]
         return bool(times) and event.where.time not in times
+
+
+def contradicts(incident: Incident, event: e.Event) -> bool:
+    """Whether a loose line cannot be this task's."""
+    if incident.has(event):
+        return False
+    if not incident.is_near(event.where):
+        return True
+    match event:
+        case e.TaskCode():
+            codes = {each.task_code for each in incident.all(e.TaskCode)} - {None}
+            return bool(codes) and event.task_code not in (*codes, None, MODEL_CODE)
+        case e.Dumped():
+            has_one = any(each.wording == "R4" for each in incident.all(e.Dumped))
+            return event.wording != "R4" or has_one or not incident.takes("core")
+        case e.Arguments():
+            ours = {
+                slot: word
+                for each in incident.all(e.Arguments)
+                if each.before_run == event.before_run
+                for slot, word in enumerate(each.words, each.first or 0)
+            }
+            theirs = enumerate(event.words, event.first or 0)
+            return not incident.takes("core") or any(ours.get(i, w) != w for i, w in theirs)
+        case e.KernelFacts():
+            keys = (each.tiling_key for each in incident.all(e.KernelFacts))
+            return not incident.takes("core") or not all(
+                _same_key(k, event.tiling_key) for k in keys
+            )
+    return False
+
+
+def _same_key(a: int | None, b: int | None) -> bool:
+    """GE prints only the low 32 bits."""
+    return a is None or b is None or (a - b) % (1 << 32) == 0
 
 
 _NO_FAILURE = (

@@ -6,7 +6,8 @@
 - The lines of one link, set-up or device error are one failure.
 - A record with no task that repeats another incident's is that incident's.
 - A kernel's arguments, tensors or assertion from another thread or file go to the process's only
-  kernel. Of several, an assertion goes to the one that stopped just before it with no error bit.
+  kernel, unless they contradict it. Of several, an assertion goes to the one that stopped just
+  before it with no error bit.
 - A synchronisation's code goes to the last failure on its stream.
 """
 
@@ -14,10 +15,9 @@ from collections.abc import Callable
 
 from ffts_construct.sources.logs import events as e
 from ffts_construct.sources.logs.events import agree, apart, seconds
-from ffts_construct.sources.logs.incident import SOON, Incident
+from ffts_construct.sources.logs.incident import SOON, Incident, contradicts
 from ffts_construct.task.failure import Engine
 
-MODEL_CODE = 0x91
 ENGINE_OF_SQE: dict[int | None, Engine] = {
     1: "aicpu",
     5: "event",
@@ -199,19 +199,9 @@ def _its_kernel(incident: Incident, others: list[Incident]) -> Incident | None:
             if 0 <= now - (seconds(each.time) or now) <= _ASSERTION_DELAY
             and not any(any(core.errcode) or core.error_code for core in each.all(e.CoreFault))
         ]
-    if len(kernels) != 1 or (incident.first(e.Arguments) and kernels[0].first(e.KernelFacts)):
-        is_repeat = len(kernels) == 1 and _agrees_on_arguments(kernels[0], incident)
-        return kernels[0] if is_repeat else None
+    if len(kernels) != 1 or any(contradicts(kernels[0], each) for each in incident.events):
+        return None
     return kernels[0]
-
-
-def _agrees_on_arguments(kernel: Incident, incident: Incident) -> bool:
-    """Compares the first argument, which is enough to tell two kernels' blocks apart."""
-    ours, theirs = (
-        next((a.words[0] for a in each.all(e.Arguments) if not a.first and not a.before_run), None)
-        for each in (kernel, incident)
-    )
-    return agree(ours, theirs)
 
 
 def _its_slots_task(incident: Incident, others: list[Incident]) -> Incident | None:
