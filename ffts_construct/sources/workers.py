@@ -17,16 +17,18 @@ _AHEAD = 128  # batches in flight, so that memory does not grow with their numbe
 
 @contextmanager
 def process_pool(jobs: int | None) -> Iterator[Executor]:
-    """Its workers leave Ctrl-C to the parent. They hold nothing, so it need not wait for them."""
+    """Its workers leave Ctrl-C to the parent. They hold nothing, so it may kill them."""
     pool = ProcessPoolExecutor(jobs, initializer=_leave_signals_to_parent)
     try:
         yield pool
     except BaseException:
         for worker in list(pool._processes.values()):
             worker.kill()
-        pool.shutdown(wait=False, cancel_futures=True)
+        # Else the pool would wait for ever for the rest of a result that was half sent.
+        pool._result_queue._writer.close()  # type: ignore[attr-defined]
         raise
-    pool.shutdown(cancel_futures=True)
+    finally:
+        pool.shutdown(cancel_futures=True)
 
 
 def _leave_signals_to_parent() -> None:
