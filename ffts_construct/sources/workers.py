@@ -15,10 +15,15 @@ _STOPS = {signal.SIGINT, signal.SIGTERM}
 _AHEAD = 128  # batches in flight, so that memory does not grow with their number
 
 
+class _OwnPool(ProcessPoolExecutor):
+    """One that cancels its own futures. Before Python 3.12, a pool whose workers are killed fails
+    with a traceback if it finds one that is cancelled already."""
+
+
 @contextmanager
 def process_pool(jobs: int | None) -> Iterator[Executor]:
     """Its workers leave Ctrl-C to the parent. They hold nothing, so it may kill them."""
-    pool = ProcessPoolExecutor(jobs, initializer=_leave_signals_to_parent)
+    pool = _OwnPool(jobs, initializer=_leave_signals_to_parent)
     try:
         yield pool
     except BaseException:
@@ -43,7 +48,8 @@ def in_order(
     waiting = iter(batches)
     running: deque[tuple[Batch, Future[Result]]] = deque()
     with ExitStack() as stack:
-        stack.callback(lambda: [future.cancel() for _, future in running])
+        if not isinstance(executor, _OwnPool):
+            stack.callback(lambda: [future.cancel() for _, future in running])
         while True:
             running += [
                 (b, _submit(executor, read, b)) for b in islice(waiting, _AHEAD - len(running))
