@@ -2,9 +2,7 @@
 
 from ffts_construct.errors import InputError
 from ffts_construct.sources.capture import read_capture
-from ffts_construct.sources.discover import (
-    Batch,
-)
+from ffts_construct.sources.discover import Batch
 from ffts_construct.sources.files import Progress
 from ffts_construct.sources.request import INPUT_FAULTS, Request, Result, selected, take
 from ffts_construct.sources.single import read_file
@@ -12,24 +10,26 @@ from ffts_construct.sources.single import read_file
 
 def read_batch(batch: Batch, request: Request, progress: Progress | None = None) -> Result:
     result, first = Result(), batch.sources[0]
-    try:
-        if batch.kind == "capture":
-            result.tasks = selected(read_capture(first), request, result)
-            result.warnings = first.warnings  # which grow as it is read
-            return result
-        if batch.kind == "log" or batch.kind == "archive":
-            from ffts_construct.sources import log_batch  # its tables are slow to load
+    if batch.kind == "log":
+        from ffts_construct.sources.log_batch import read_logs  # its tables are slow to load
 
-            if batch.kind == "log":
-                log_batch.read_logs(batch.sources, request, result, progress)
+        read_logs(batch.sources, request, result, progress)
+    else:
+        try:
+            if batch.kind == "archive":
+                from ffts_construct.sources.log_batch import read_archive
+
+                read_archive(first, request, result, progress)
+            elif batch.kind == "capture":
+                result.tasks = selected(read_capture(first), request, result)
+                result.warnings = first.warnings  # which grow as it is read
+                return result
             else:
-                log_batch.read_archive(first, request, result, progress)
-        else:
-            take(read_file(first, batch.kind, request.byte_order), request, result)
-    except INPUT_FAULTS as error:
-        result = Result()
-        result.note(error, first)
-        return result
+                take(read_file(first, batch.kind, request.byte_order), request, result)
+        except INPUT_FAULTS as error:
+            result = Result()
+            result.note(error, first)
+            return result
     for source in batch.sources:
         if source.is_damaged and len(batch.sources) == 1 and _is_empty(result):
             why = source.warnings.pop().partition(": read up to where ")[2]
