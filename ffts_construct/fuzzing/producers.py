@@ -14,9 +14,8 @@ from contextlib import contextmanager, suppress
 from itertools import islice
 from typing import IO, Any, NamedTuple
 
-from ffts_construct.codec.buffers import MAX_CONTEXTS, as_buffer, decode_as, encode
+from ffts_construct.codec.buffers import MAX_CONTEXTS, as_buffer, encode
 from ffts_construct.codec.record import Record
-from ffts_construct.codec.records import Sqe
 from ffts_construct.errors import InputError
 from ffts_construct.fuzzing.judge import Wrong
 from ffts_construct.fuzzing.workload import Workload
@@ -68,7 +67,7 @@ def run(producer: Producer, workload: Workload, timeout: float, record: bool = F
 def split_output(output: bytes) -> Task:
     """A producer writes its buffer, and maybe its SQE behind that."""
     if len(output) % CONTEXT_BYTES == SQE_BYTES:
-        return Task(output[:-SQE_BYTES], sqe=decode_as(Sqe, output[-SQE_BYTES:]))
+        return Task(output[:-SQE_BYTES], sqe=output[-SQE_BYTES:])
     return Task(output)
 
 

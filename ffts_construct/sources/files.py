@@ -106,9 +106,6 @@ class Source:
             error.source = error.source or self.name
             raise
 
-    def text(self, progress: Progress | None = None) -> Iterator[str]:
-        return decode_text(self.chunks(progress))
-
     def whole_text(self, limit: int) -> str:
         if len(data := self.peek(limit + 1)) > limit:
             raise InputError(f"it is over the limit of {limit >> 10} KiB", source=self.name)
@@ -117,7 +114,7 @@ class Source:
     def lines(self) -> Iterator[str]:
         pending: list[str] = []
         length, number, after_return = 0, 1, False
-        for piece in self.text():
+        for piece in decode_text(self.chunks()):
             text = piece.removeprefix("\n") if after_return else piece
             after_return = piece.endswith("\r")
             *whole, rest = text.replace("\r\n", "\n").replace("\r", "\n").split("\n")

@@ -79,7 +79,7 @@ class Reading:
             raise problems[0]
 
 
-def processes_of(reading: Reading) -> list[Process]:
+def processes_in(reading: Reading) -> list[Process]:
     """What the logs say of each process, failed or not. It is not part of the public API."""
     return reading._roster.processes
 

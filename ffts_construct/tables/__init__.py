@@ -155,3 +155,8 @@ def transfer_errors() -> dict[tuple[int, int], Code]:
 def sub_error_types() -> dict[int, str]:
     """No source defines `subErrType`: these are observations."""
     return {int(row["value"]): row["status"] for row in _rows("sub_err_type")}
+
+
+def is_general(console_code: str) -> bool:
+    """Whether a console code, such as EZ9999, says only which component reported the error."""
+    return console_code.endswith(("9999", "8888"))

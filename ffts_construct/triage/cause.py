@@ -106,8 +106,7 @@ def _decide(
 
 
 def _is_a_heading(meaning: Meaning) -> bool:
-    """Whether it is a general console code, which says only which component reported the error."""
-    return meaning.code.startswith("console") and meaning.code.endswith(("9999", "8888"))
+    return meaning.code.startswith("console") and tables.is_general(meaning.code)
 
 
 def _telling(bit: cores.Bit) -> tuple[bool, int]:

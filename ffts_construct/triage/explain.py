@@ -13,7 +13,7 @@ from ffts_construct.graph.rules.base import Finding
 from ffts_construct.sources.discover import Reader
 from ffts_construct.sources.files import StrPath
 from ffts_construct.sources.hexdump import ByteOrder
-from ffts_construct.sources.read import Reading, processes_of, start_reading
+from ffts_construct.sources.read import Reading, processes_in, start_reading
 from ffts_construct.sources.request import Request
 from ffts_construct.sources.selection import Selection
 from ffts_construct.sources.sniff import Format
@@ -131,19 +131,20 @@ def explain(
 def diagnose(reading: Reading, tasks: Iterable[Task], kernels: Kernels) -> Diagnosis:
     """`tasks` are those of the reading, which is at its end once they are."""
     dumped = dumped_by_failure(tasks)
-    job = judge(processes_of(reading))
+    processes = processes_in(reading)
+    job = judge(processes)
     explanations = [
         _explain(failure, dumped.get(id(failure), Dumped()), kernels, reading.coverage)
         for failure in reading.failures
     ]
-    has_others = len(job.ranks) > 1 or any(each.heartbeats for each in processes_of(reading))
+    has_others = len(job.ranks) > 1 or any(each.heartbeats for each in processes)
     return Diagnosis(
         explanations=_ordered(explanations, job if has_others else None),
         task_count=reading.task_count,
         coverage=reading.coverage,
         job=job if has_others else None,
         unread=reading.unread,
-        unselected=sum(len(each.failures) for each in processes_of(reading)) - len(explanations),
+        unselected=sum(len(each.failures) for each in processes) - len(explanations),
     )
 
 

@@ -13,6 +13,7 @@
 
 from collections.abc import Callable
 
+from ffts_construct import tables
 from ffts_construct.sources.logs import events as e
 from ffts_construct.sources.logs.events import agree, apart, seconds
 from ffts_construct.sources.logs.incident import SOON, Incident, contradicts
@@ -39,8 +40,7 @@ Rule = Callable[[Incident, list[Incident]], Incident | None]
 
 
 def is_internal(head: e.ConsoleCode) -> bool:
-    """Whether it is a general code, which says only which component reported the error."""
-    return head.console_code.endswith(("9999", "8888"))
+    return tables.is_general(head.console_code)
 
 
 def may_be_model(completion: e.Completion) -> bool:

@@ -185,7 +185,7 @@ def _is_code(failure: Failure) -> bool:
 
 
 def _is_internal(code: Failure) -> bool:
-    return code.acl_code is None and (code.console_code or "").endswith(("9999", "8888"))
+    return code.acl_code is None and tables.is_general(code.console_code or "")
 
 
 def _is_of_the_host(code: Failure) -> bool:

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 from ffts_construct.sources.discover import Reader
 from ffts_construct.sources.files import StrPath
 from ffts_construct.sources.logs.process import Process
-from ffts_construct.sources.read import processes_of, start_reading
+from ffts_construct.sources.read import processes_in, start_reading
 from ffts_construct.sources.request import Request
 from ffts_construct.sources.selection import Selection
 from ffts_construct.task.phrasing import plural
@@ -35,7 +35,7 @@ def ranks(
     reading = start_reading(paths, request, executor, progress)
     for _ in reading:
         pass
-    verdict = judge(processes_of(reading))
+    verdict = judge(processes_in(reading))
     verdict.warnings, verdict.unread = reading.warnings, reading.unread
     verdict.coverage = reading.coverage
     return verdict
